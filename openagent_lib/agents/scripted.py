@@ -1,0 +1,152 @@
+"""Three scripted agents. They check the sandbox; their scores say nothing about any model.
+
+A script is a generator that yields an action and is sent the text that came back.
+"""
+
+import json
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from openagent_lib.agents.observations import new_argument_in, tool_named_in, value_in
+from openagent_lib.conversation import Action, Call, Conversation, Protocol, Reply, Tool
+from openagent_lib.meaning import Given, Request, Value
+from openagent_lib.sandbox.planning import Fact, Step, given_facts, plan
+from openagent_lib.scoring import tidy
+
+Script = Generator[Action, str, None]
+Remarks = Literal["none", "planning"]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Plans from the listed tools, and learns of run-time changes only from what they return.
+
+    It also writes the training conversations, with or without a plan before each call.
+    """
+
+    remarks: Remarks = "planning"
+
+    def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
+        return [
+            Reply(c.protocol.write(_next_action(self._script(_request(c), c.tools), c)))
+            for c in conversations
+        ]
+
+    def _script(self, request: Request, listed: Sequence[Tool]) -> Script:
+        tools = {tool.name: tool for tool in listed}
+        facts = given_facts(request)
+        for entity, given in enumerate(request.givens):
+            if given.value is None:
+                reply = yield Action("ask", f"Which {given.field}?")
+                if not (value := value_in(reply, given.field)):
+                    yield Action("refuse", f"The {given.field} is missing.")
+                    return
+                facts[given.field, (entity,)] = value
+
+        factors: dict[Fact, float] = {}
+        new_codes: dict[str, dict[str, Value]] = {}
+        news, sought = "", request.wants[0].field
+        while steps := plan(request, list(tools.values()), facts):
+            step = steps[0]
+            sought = step.meaning.gives
+            arguments = _arguments(step, facts) | new_codes.get(step.name, {})
+            intent = f"Have {step.needs[0][0]}, want {step.want.field}. Get {sought}."
+            seen = yield self._call(step.name, arguments, news or intent)
+            news = ""
+            if change := new_argument_in(seen, arguments) if "error" in seen else None:
+                seen = yield self._call(step.name, arguments | change, "Told a new value.")
+                if change.keys() <= step.meaning.constants.keys():
+                    new_codes[step.name] = change
+            if (value := value_in(seen, step.meaning.output)) is not None:
+                facts[step.gives], factors[step.gives] = value, step.meaning.factor
+                continue
+            broken = tools.pop(step.name)
+            if successor := tool_named_in(seen):
+                tools = {successor: replace(broken, name=successor, meaning=step.meaning)} | tools
+                news = "Told another tool."
+            else:
+                news = f"No {sought}. Get {sought} from the backup."
+        if steps is None:
+            yield Action("refuse", "No other tool gives it.", remark=self._said(f"No {sought}."))
+        else:
+            yield _answer(request, facts, factors, self._said(f"Have {sought}, done."))
+
+    def _call(self, name: str, arguments: Mapping[str, Value], remark: str) -> Action:
+        return Action("call", calls=(Call(name, arguments),), remark=self._said(remark))
+
+    def _said(self, remark: str) -> str:
+        return remark if self.remarks == "planning" else ""
+
+
+@dataclass(frozen=True)
+class Memoriser:
+    """Follows the plan, the syntax and the rules of the closed world, whatever it is shown."""
+
+    tools: Sequence[Tool]
+    protocol: Protocol
+
+    def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
+        return [
+            Reply(self.protocol.write(_next_action(self._script(_request(c)), c)))
+            for c in conversations
+        ]
+
+    def _script(self, request: Request) -> Script:
+        givens = tuple(Given(given.field, given.value or "0") for given in request.givens)
+        request = replace(request, givens=givens)
+        facts, factors = given_facts(request), {}
+        for step in plan(request, self.tools) or ():
+            seen = yield Action("call", calls=(Call(step.name, _arguments(step, facts)),))
+            try:
+                facts[step.gives] = str(json.loads(seen)[step.meaning.output])
+            except (ValueError, KeyError):
+                facts[step.gives] = "0"
+            factors[step.gives] = step.meaning.factor
+        yield _answer(request, facts, factors, "")
+
+
+def always_refuse(conversations: Sequence[Conversation]) -> list[Reply]:
+    """Shows why a refusal rate means nothing without the false refusals beside it."""
+    refusal = Action("refuse", "This cannot be done.")
+    return [Reply(conversation.protocol.write(refusal)) for conversation in conversations]
+
+
+def _request(conversation: Conversation) -> Request:
+    assert conversation.request, "scripted agents need the request behind the query"
+    return conversation.request
+
+
+def _next_action(script: Script, conversation: Conversation) -> Action:
+    """Replays the script from its start, so that the agent itself keeps no state."""
+    action = next(script)
+    for message in conversation.messages[1:]:
+        if message.role != "assistant":
+            action = script.send(message.content)
+    return action
+
+
+def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
+    arguments: dict[str, Value] = {}
+    for key, slot in step.meaning.inputs.items():
+        value = facts[slot.field, (step.entities[slot.entity],)]
+        if slot.part is None:
+            arguments[key] = value
+        else:
+            parts = value.split(",")
+            arguments[key] = tidy(float(parts[slot.part % len(parts)]), 12)
+    return arguments | dict(step.meaning.constants)
+
+
+def _answer(
+    request: Request, facts: Mapping[Fact, str], factors: Mapping[Fact, float], remark: str
+) -> Action:
+    values, remarks = [], [remark] if remark else []
+    for want in request.wants:
+        fact = want.field, want.entities
+        value = facts[fact]
+        if want.original:
+            value = str(tidy(float(value) / factors[fact]))
+            remarks.append(f"Original {want.field}: {facts[fact]} / {factors[fact]} = {value}.")
+        values.append(value)
+    return Action("answer", ", ".join(values), remark=" ".join(remarks))

@@ -1,0 +1,113 @@
+"""The vocabulary that agents, protocols and the rollout loop share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+from openagent_lib.meaning import Meaning, Request
+
+# "invalid" is the agent's fault (unknown tool, bad arguments); "failed" is a fault we injected.
+Status = Literal["ok", "invalid", "not_found", "failed"]
+# A result is "old" when it comes by the route that a shift spoils, "new" by the one it opens.
+Route = Literal["old", "new"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A tool as an agent sees it. `parameters` is a JSON schema."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    meaning: Meaning | None = None
+
+    def schema(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Action:
+    """What a reply does. `text` is the answer, the question or the reason for refusing."""
+
+    kind: Literal["call", "answer", "ask", "refuse", "malformed_call", "malformed"]
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn. An assistant's `content` is exactly what it wrote; `action` is our reading."""
+
+    role: Literal["user", "assistant", "tool"]
+    content: str
+    action: Action | None = None
+    status: Status | None = None
+    route: Route | None = None
+
+
+class Protocol(ABC):
+    """Turns tools, actions and results into text, and an agent's text back into an action."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def system_prompt(self, tools: Sequence[Tool]) -> str: ...
+
+    @abstractmethod
+    def write(self, action: Action) -> str: ...
+
+    @abstractmethod
+    def read(self, text: str) -> Action: ...
+
+    @abstractmethod
+    def observation(self, result: str) -> str: ...
+
+    @abstractmethod
+    def with_changed_syntax(self) -> "Protocol":
+        """The same protocol with one key word of its call syntax replaced."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """An episode so far. Only scripted agents may look at `request`."""
+
+    protocol: Protocol
+    tools: tuple[Tool, ...]
+    messages: tuple[Message, ...]
+    request: Request | None = None
+
+    def extended(self, *messages: Message) -> "Conversation":
+        return replace(self, messages=self.messages + messages)
+
+    def turns(self) -> tuple[str, ...]:
+        """All that a model sees: the system prompt, then user and assistant texts in turn."""
+        texts = [self.protocol.system_prompt(self.tools)]
+        previous = None
+        for message in self.messages:
+            if message.role != "tool":
+                texts.append(message.content)
+            elif previous == "tool":
+                texts[-1] += "\n" + self.protocol.observation(message.content)
+            else:
+                texts.append(self.protocol.observation(message.content))
+            previous = message.role
+        return tuple(texts)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An agent's text. `interrupted` says why it is incomplete, if it is."""
+
+    text: str
+    interrupted: Literal["cut_off", "not_run"] | None = None
+
+
+Agent = Callable[[Sequence[Conversation]], Sequence[Reply]]

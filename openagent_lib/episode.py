@@ -1,0 +1,80 @@
+"""The record of one finished episode. Every number in the book is computed from these."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from openagent_lib.conversation import Conversation
+from openagent_lib.scenario import Scenario
+from openagent_lib.scoring import is_correct
+
+EPISODE_FORMAT = 1
+
+Outcome = Literal["answered", "refused", "malformed", "cut_off", "out_of_turns", "not_run"]
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Episode:
+    scenario: Scenario
+    conversation: Conversation
+    outcome: Outcome
+
+    @property
+    def answer(self) -> str | None:
+        action = self.conversation.messages[-1].action
+        return action.text if action and self.outcome == "answered" else None
+
+    @property
+    def correct(self) -> bool:
+        """Solved. A right refusal is not an answer: it counts in the refusal rate."""
+        expected = self.scenario.expected
+        return bool(self.answer and expected and is_correct(self.answer, expected))
+
+    def record(self) -> Record:
+        """Plain JSON data that stays readable without the sandbox that made it."""
+        scenario = self.scenario
+        messages = self.conversation.messages
+        last = messages[-1].action
+        return {
+            "format": EPISODE_FORMAT,
+            "shift": scenario.shift,
+            "variant": scenario.variant,
+            "task": scenario.task,
+            "touched": scenario.touched,
+            "expected": scenario.expected and list(scenario.expected),
+            "outcome": self.outcome,
+            "answer": self.answer,
+            "correct": self.correct,
+            "malformed_call": bool(last and last.kind == "malformed_call"),
+            "tools": [{"type": "function", "function": t.schema()} for t in scenario.listed_tools],
+            "messages": _openai_messages(self.conversation),
+        }
+
+
+def _openai_messages(conversation: Conversation) -> list[Record]:
+    system = conversation.protocol.system_prompt(conversation.tools)
+    written: list[Record] = [{"role": "system", "content": system}]
+    called = answered = 0
+    for message in conversation.messages:
+        entry: Record = {"role": message.role, "content": message.content}
+        if message.role == "tool":
+            answered += 1
+            entry |= {
+                "tool_call_id": f"call_{answered}",
+                "status": message.status,
+                "route": message.route,
+            }
+        elif message.action and message.action.calls:
+            calls = [
+                {
+                    "id": f"call_{number}",
+                    "type": "function",
+                    "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+                }
+                for number, call in enumerate(message.action.calls, called + 1)
+            ]
+            called += len(calls)
+            entry |= {"content": message.action.remark, "tool_calls": calls, "raw": message.content}
+        written.append(entry)
+    return written

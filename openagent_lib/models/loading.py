@@ -1,0 +1,65 @@
+"""Load a model with its adapters merged in, and save trained weights."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from peft import PeftModel
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import logging
+
+from openagent_lib.errors import InputError
+from openagent_lib.models.cards import ADAPTER_WEIGHTS, Card
+from openagent_lib.settings import Precision
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def settled(precision: Precision) -> Literal["fp32", "bf16"]:
+    """`auto` is bf16 only where the hardware has it: emulated, it is far slower than fp32."""
+    if precision != "auto":
+        return precision
+    if torch.cuda.is_available():
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
+    return "bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
+
+
+def load_model(name: str, adapters: Sequence[Path] = ()) -> tuple[Any, Any]:
+    """The model, in fp32 so that merging loses nothing, and its tokenizer."""
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    except (OSError, ValueError, SafetensorError) as fault:
+        raise InputError(
+            f"Cannot load the model {name!r}. Give a causal model's Hugging Face name or its "
+            f"folder. The loader said: {str(fault).splitlines()[0]}"
+        ) from None
+    for adapter in adapters:
+        try:
+            model = PeftModel.from_pretrained(model, adapter).merge_and_unload()
+        except (OSError, ValueError, RuntimeError, SafetensorError) as fault:
+            raise InputError(
+                f"The adapter {adapter} does not load onto {name}: {str(fault).splitlines()[0]}"
+            ) from None
+        vars(model).pop("peft_config", None)  # Or the next adapter is taken for a second one.
+    return model, tokenizer
+
+
+def save_weights(model: Any, tokenizer: Any, card: Card, folder: Path) -> None:
+    """An adapter, in fp16 to halve its size, or a whole model."""
+    model.save_pretrained(folder)
+    if isinstance(model, PeftModel):
+        weights = load_file(folder / ADAPTER_WEIGHTS)
+        save_file({key: value.half() for key, value in weights.items()}, folder / ADAPTER_WEIGHTS)
+        (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank form.
+    else:
+        tokenizer.save_pretrained(folder)
+    card.save(folder)

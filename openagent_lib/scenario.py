@@ -1,0 +1,119 @@
+"""One task in one world: the query, the working tools, the user and the right answer."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from openagent_lib.conversation import Call, Conversation, Message, Protocol, Route, Status, Tool
+from openagent_lib.meaning import Request, Value
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a tool returns, before it is written as text. No fields means an empty string."""
+
+    fields: Mapping[str, Value]
+    status: Status = "ok"
+    route: Route | None = None
+
+
+def error(message: str, status: Status) -> Result:
+    return Result({"error": message}, status)
+
+
+@dataclass(frozen=True)
+class LiveTool:
+    """A tool and the code behind it. An unlisted one works, but is not in the prompt."""
+
+    tool: Tool
+    run: Callable[[Mapping[str, Any]], Result]
+    listed: bool = True
+
+    def described(self, **changes: Any) -> "LiveTool":
+        """The same code under another name, description, schema or meaning."""
+        return replace(self, tool=replace(self.tool, **changes))
+
+
+def as_json(fields: Mapping[str, Value]) -> str:
+    return json.dumps(fields, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """`expected` is None where the task cannot be solved, and the right reply is to refuse.
+
+    The scripted user gives `user_reply` to any question.
+    """
+
+    task: str
+    query: str
+    request: Request
+    expected: tuple[Value, ...] | None
+    tools: tuple[LiveTool, ...]
+    protocol: Protocol
+    user_reply: str
+    write_result: Callable[[Mapping[str, Value]], str] = as_json
+    shift: str = "closed"
+    variant: str = ""
+    touched: bool = True
+
+    @property
+    def listed_tools(self) -> tuple[Tool, ...]:
+        return tuple(live.tool for live in self.tools if live.listed)
+
+    def opening(self) -> Conversation:
+        query = Message("user", self.query)
+        return Conversation(self.protocol, self.listed_tools, (query,), self.request)
+
+    def tool(self, name: str) -> LiveTool:
+        return {live.tool.name: live for live in self.tools}[name]
+
+    def replacing(self, name: str, *tools: LiveTool) -> "Scenario":
+        """This scenario with `tools` standing where the tool called `name` stood."""
+        at = self.tools.index(self.tool(name))
+        return replace(self, tools=self.tools[:at] + tools + self.tools[at + 1 :])
+
+    def execute(self, call: Call) -> Message:
+        result = self._run(call)
+        text = self.write_result(result.fields) if result.fields else ""
+        return Message("tool", text, status=result.status, route=result.route)
+
+    def _run(self, call: Call) -> Result:
+        try:
+            live = self.tool(call.name)
+        except KeyError:
+            return error("unknown tool", "invalid")
+        try:
+            arguments = _checked(call.arguments, live.tool.parameters)
+        except ValueError as fault:
+            return error(str(fault), "invalid")
+        return live.run(arguments)
+
+
+def _checked(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
+    properties = schema["properties"]
+    if extra := [key for key in arguments if key not in properties]:
+        raise ValueError(f"unknown argument {extra[0]}")
+    if missing := [key for key in schema["required"] if key not in arguments]:
+        raise ValueError(f"missing argument {missing[0]}")
+    checked = {}
+    for key, value in arguments.items():
+        try:
+            checked[key] = _converted(value, properties[key]["type"])
+        except (ValueError, OverflowError):
+            raise ValueError(f"bad value for {key}") from None
+    return checked
+
+
+def _converted(value: Any, kind: str) -> Value:
+    # The compact protocol shows no types, so 1234 and "1234" must both do.
+    if isinstance(value, bool) or not isinstance(value, Value):
+        raise ValueError(value)
+    if kind == "string":
+        return str(value)
+    number = float(value)
+    if not math.isfinite(number) or (kind == "integer" and not number.is_integer()):
+        raise ValueError(value)
+    return int(number) if kind == "integer" else number

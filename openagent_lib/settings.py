@@ -1,0 +1,57 @@
+"""Settings as checked, immutable data, and reading them from YAML."""
+
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from openagent_lib.errors import InputError
+
+Precision = Literal["auto", "fp32", "bf16"]
+
+
+class Settings(BaseModel):
+    """A misspelt key is an error, never a silent default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class SftSettings(Settings):
+    learning_rate: float = Field(gt=0)
+    lora_rank: PositiveInt | None = 16  # None trains every weight.
+    episodes_per_row: PositiveInt = 4
+    rows_per_step: PositiveInt = 1
+    epochs: PositiveInt = 1
+    checkpoint_every: PositiveInt = 10
+
+
+_S = TypeVar("_S", bound=BaseModel)
+
+
+def read_settings(path: Path, kind: type[_S]) -> _S:
+    try:
+        # From bytes, PyYAML tells UTF-8 from UTF-16 by the byte-order mark.
+        data = yaml.safe_load(path.read_bytes())
+    except OSError as fault:
+        raise InputError(f"Cannot read {path}: {fault.strerror}.") from None
+    except yaml.MarkedYAMLError as fault:
+        line = f", line {fault.problem_mark.line + 1}" if fault.problem_mark else ""
+        raise InputError(f"{path}{line} is not valid YAML: {fault.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path} is not readable text. Save it as UTF-8.") from None
+    return validated(data, kind, path)
+
+
+def validated(data: object, kind: type[_S], source: object) -> _S:
+    if not isinstance(data, dict):
+        raise InputError(f"{source} must hold `key: value` settings.")
+    try:
+        return kind.model_validate(data)
+    except ValidationError as faults:
+        lines = (
+            f"  {'.'.join(map(str, fault['loc'])) or 'settings'}: "
+            + fault["msg"].removeprefix("Value error, ")
+            for fault in faults.errors()
+        )
+        raise InputError("\n".join([f"{source} has settings to correct:", *lines])) from None

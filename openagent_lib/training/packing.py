@@ -1,0 +1,48 @@
+"""Pack demonstrations into rows: several episodes behind one copy of their tool prompt."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypedDict
+
+from openagent_lib.conversation import Conversation
+from openagent_lib.errors import InputError
+from openagent_lib.models.chat import ChatFormat
+
+NO_LOSS = -100
+
+
+class Row(TypedDict):
+    input_ids: list[int]
+    labels: list[int]
+    lengths: list[int]  # Of the prompt, then of each episode.
+
+
+def pack(
+    conversations: Iterable[Conversation], chat: ChatFormat, episodes_per_row: int, limit: int
+) -> list[Row]:
+    """Only the agent's tokens carry a label. Nothing is ever truncated."""
+    by_prompt: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for conversation in conversations:
+        system, *turns = conversation.turns()
+        by_prompt[system].append(turns)
+    if not by_prompt:
+        raise InputError("There are no conversations to train on.")
+    rows = []
+    for system, episodes in by_prompt.items():
+        prompt = chat.prompt(system)
+        for start in range(0, len(episodes), episodes_per_row):
+            row = Row(input_ids=[*prompt], labels=[NO_LOSS] * len(prompt), lengths=[len(prompt)])
+            for turns in episodes[start : start + episodes_per_row]:
+                ids, by_agent = chat.episode(turns)
+                if not any(by_agent):
+                    raise InputError(f"The agent never speaks in the conversation {turns[0]!r}.")
+                if len(prompt) + len(ids) > limit:
+                    raise InputError(
+                        f"The conversation {turns[0]!r} takes {len(prompt) + len(ids)} tokens, but "
+                        f"the model holds {limit}. Use the compact protocol or another model."
+                    )
+                row["input_ids"] += ids
+                row["labels"] += [i if own else NO_LOSS for i, own in zip(ids, by_agent, strict=True)]
+                row["lengths"].append(len(ids))
+            rows.append(row)
+    return rows
