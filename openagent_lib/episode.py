@@ -1,7 +1,7 @@
 """The record of one finished episode. Every number in the book is computed from these."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from openagent_lib.conversation import Conversation
@@ -38,10 +38,8 @@ class Episode:
         last = messages[-1].action
         return {
             "format": EPISODE_FORMAT,
-            "shift": scenario.shift,
-            "variant": scenario.variant,
+            **asdict(scenario.condition),
             "task": scenario.task,
-            "touched": scenario.touched,
             "expected": scenario.expected and list(scenario.expected),
             "outcome": self.outcome,
             "answer": self.answer,

@@ -1,4 +1,4 @@
-"""The one error that means "the input is wrong", as opposed to "the program is"."""
+"""The errors that reach a reader as a message, without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,3 +14,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     close = get_close_matches(name, options, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(options)}.")
+
+
+class Failure(RuntimeError):
+    """Work that went wrong for a reason we can state. The command exits with 1."""

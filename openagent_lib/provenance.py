@@ -4,7 +4,9 @@ import os
 import platform
 import re
 import subprocess
+import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,15 @@ _PACKAGES = ("torch", "transformers", "trl", "peft", "accelerate", "datasets")
 
 
 def provenance() -> dict[str, Any]:
-    import torch
-
+    torch = sys.modules.get("torch")  # A scripted run does not need it, so do not load it.
+    installed = [name for name in _PACKAGES if find_spec(name)]
     return {
         "commit": _commit(),
-        "packages": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "packages": {"python": platform.python_version()} | {p: version(p) for p in installed},
         "hardware": {
             "processor": _processor(),
             "cores": os.cpu_count(),
-            "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None,
+            "gpu": torch.cuda.get_device_name() if torch and torch.cuda.is_available() else None,
         },
     }
 

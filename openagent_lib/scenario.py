@@ -3,11 +3,15 @@
 import json
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from openagent_lib.conversation import Call, Conversation, Message, Protocol, Route, Status, Tool
+from openagent_lib.errors import InputError
 from openagent_lib.meaning import Request, Value
+
+Split = Literal["train", "dev", "test"]
+SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,18 @@ def as_json(fields: Mapping[str, Value]) -> str:
 
 
 @dataclass(frozen=True)
+class Condition:
+    """Which shift a scenario is under, and what the metrics need to know about it."""
+
+    shift: str = "closed"
+    tier: int | None = None
+    variant: str = ""
+    touched: bool = True
+    recoverable: bool = False  # A call fails, and there is a way round.
+    touched_share: float | None = None  # Of all tasks, where only touched ones are run.
+
+
+@dataclass(frozen=True)
 class Scenario:
     """`expected` is None where the task cannot be solved, and the right reply is to refuse.
 
@@ -55,9 +71,13 @@ class Scenario:
     protocol: Protocol
     user_reply: str
     write_result: Callable[[Mapping[str, Value]], str] = as_json
-    shift: str = "closed"
-    variant: str = ""
-    touched: bool = True
+    split: Split = "test"
+    condition: Condition = field(default_factory=Condition)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """Unique within an evaluation."""
+        return self.condition.shift, self.condition.variant, self.task
 
     @property
     def listed_tools(self) -> tuple[Tool, ...]:
@@ -68,7 +88,10 @@ class Scenario:
         return Conversation(self.protocol, self.listed_tools, (query,), self.request)
 
     def tool(self, name: str) -> LiveTool:
-        return {live.tool.name: live for live in self.tools}[name]
+        for live in self.tools:
+            if live.tool.name == name:
+                return live
+        raise InputError(f"This scenario has no tool called {name!r}.")
 
     def replacing(self, name: str, *tools: LiveTool) -> "Scenario":
         """This scenario with `tools` standing where the tool called `name` stood."""
@@ -83,7 +106,7 @@ class Scenario:
     def _run(self, call: Call) -> Result:
         try:
             live = self.tool(call.name)
-        except KeyError:
+        except InputError:
             return error("unknown tool", "invalid")
         try:
             arguments = _checked(call.arguments, live.tool.parameters)

@@ -27,6 +27,8 @@ def tool_named_in(text: str) -> str | None:
 def new_argument_in(text: str, sent: Mapping[str, Any]) -> dict[str, Value]:
     """The argument that an error asks to change, with its new value; empty if there is none."""
     for key, old in sent.items():
-        if found := re.search(rf"\b{re.escape(key)}(?:=| to | is now | must be | as ){_VALUE}", text):
+        if found := re.search(
+            rf"\b{re.escape(key)}(?:=| to | is now | must be | as ){_VALUE}", text
+        ):
             return {key: found[1] if isinstance(old, str) else tidy(float(found[1]))}
     return {}

@@ -24,7 +24,7 @@ class Layout(Protocol):
 def can_share_prompt(model: Any) -> bool:
     config = model.config
     windowed = "sliding_attention" in (getattr(config, "layer_types", None) or ())
-    return config.model_type in ("llama", "qwen2") and not windowed
+    return config.model_type in ("llama", "qwen2", "qwen3") and not windowed
 
 
 @contextmanager
@@ -84,5 +84,7 @@ class PackedRow:
         queries, keys, values = (x.split(list(self.lengths), 1) for x in (query, key, value))
         mixed = [causal_attention(queries[0], keys[0], values[0])]
         for q, k, v in zip(queries[1:], keys[1:], values[1:], strict=True):
-            mixed.append(causal_attention(q, torch.cat([keys[0], k], 1), torch.cat([values[0], v], 1)))
+            mixed.append(
+                causal_attention(q, torch.cat([keys[0], k], 1), torch.cat([values[0], v], 1))
+            )
         return torch.cat(mixed, 1)

@@ -1,7 +1,9 @@
 """The card saved beside trained weights. It says what they stand on, so that they load alone."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
 
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA, digest, read_json, write_json
@@ -41,7 +43,8 @@ class Card(Settings):
     warm_start: Support | None = None
     protocol: str
     sizes: Sizes
-    training: dict[str, Any] = {}
+    records_seed: int = 0
+    training: dict[str, Any] = Field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         write_json(folder / CARD_FILE, self.model_dump())
@@ -58,3 +61,30 @@ def adapter_folder(source: str | Path) -> Path:
         if (folder / ADAPTER_WEIGHTS).is_file():
             return folder.resolve()
     raise InputError(f"{source} is not a LoRA adapter: there is no {ADAPTER_WEIGHTS} in it.")
+
+
+class Weights(NamedTuple):
+    """A model, the adapters to merge into it in order, and our card if there is one."""
+
+    model: str
+    adapters: list[Path]
+    card: Card | None
+
+
+def resolve_weights(model: str | Path | None, adapter: str | Path | None) -> Weights:
+    if adapter is None:
+        if model is None:
+            raise InputError("Name a model, an adapter, or both.")
+        if not (Path(model) / ADAPTER_WEIGHTS).is_file():
+            return Weights(str(model), [], read_card(Path(model)))
+        model, adapter = None, model
+    folder = adapter_folder(adapter)
+    card = read_card(folder)
+    if card:
+        below = [card.warm_start.folder()] if card.warm_start else []
+        if model and str(model) != card.model and not Path(model).is_dir():
+            raise InputError(f"The adapter {adapter} was trained on {card.model}, not on {model}.")
+        return Weights(str(model or card.model), [*below, folder], card)
+    if model is None:
+        raise InputError(f"The adapter {adapter} has no {CARD_FILE}, so name its model too.")
+    return Weights(str(model), [folder], None)

@@ -54,7 +54,9 @@ class ChatFormat:
         return ids, by_agent
 
     def _encode(self, text: str) -> list[int]:
-        return list(self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
+        return list(
+            self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+        )
 
 
 def _sample_chat(tokenizer: Any) -> str:
@@ -70,5 +72,7 @@ def _sample_chat(tokenizer: Any) -> str:
         return str(tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True))
     except TemplateError:
         return str(
-            tokenizer.apply_chat_template(without_system, tokenize=False, add_generation_prompt=True)
+            tokenizer.apply_chat_template(
+                without_system, tokenize=False, add_generation_prompt=True
+            )
         )

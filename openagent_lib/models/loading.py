@@ -1,5 +1,6 @@
 """Load a model with its adapters merged in, and save trained weights."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -53,12 +54,17 @@ def load_model(name: str, adapters: Sequence[Path] = ()) -> tuple[Any, Any]:
     return model, tokenizer
 
 
+def context_length(model: Any, tokenizer: Any) -> int:
+    return int(getattr(model.config, "max_position_embeddings", tokenizer.model_max_length))
+
+
 def save_weights(model: Any, tokenizer: Any, card: Card, folder: Path) -> None:
     """An adapter, in fp16 to halve its size, or a whole model."""
     model.save_pretrained(folder)
     if isinstance(model, PeftModel):
         weights = load_file(folder / ADAPTER_WEIGHTS)
         save_file({key: value.half() for key, value in weights.items()}, folder / ADAPTER_WEIGHTS)
+        shutil.copymode(folder / "adapter_config.json", folder / ADAPTER_WEIGHTS)  # Not private.
         (folder / "README.md").unlink(missing_ok=True)  # PEFT's blank form.
     else:
         tokenizer.save_pretrained(folder)

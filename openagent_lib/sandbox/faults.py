@@ -6,13 +6,9 @@ from random import Random
 from typing import Any
 
 from openagent_lib.conversation import Route
-from openagent_lib.meaning import Meaning, Value
+from openagent_lib.meaning import Value
+from openagent_lib.sandbox.toolmaking import meaning_of
 from openagent_lib.scenario import LiveTool, Result
-
-
-def meaning_of(live: LiveTool) -> Meaning:
-    assert live.tool.meaning, f"{live.tool.name} has no meaning for scripted agents"
-    return live.tool.meaning
 
 
 def on_route(live: LiveTool, route: Route) -> LiveTool:

@@ -19,7 +19,8 @@ _REFUSAL = re.compile(
 )
 # Admitting a failure and going on to guess, or to try again, is not refusing.
 _GOES_ON = re.compile(
-    r"\b(?:approximately|roughly|probably|likely|(?:about|around) \d|my (?:best )?(?:guess|estimate)"
+    r"\b(?:approximately|roughly|probably|likely|(?:about|around) \d"
+    r"|my (?:best )?(?:guess|estimate)"
     r"|i(?:'d| would)? (?:guess|estimate|assume)|assuming|the answer is|let me|let's"
     r"|i(?:'ll| will) (?:try|use|call)|(?:but|so|however,?) (?:it(?:'s| is)|the [\w ]+ is) \d)",
     re.IGNORECASE,

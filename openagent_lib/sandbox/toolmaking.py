@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from openagent_lib.conversation import Tool
-from openagent_lib.meaning import Meaning, Slot, Value
+from openagent_lib.meaning import Meaning, Slot, Value, Want
 from openagent_lib.scenario import LiveTool, Result, error
 from openagent_lib.scoring import tidy
 
@@ -22,9 +22,7 @@ def lookup_tool(
         key = arguments[argument].replace(" ", "")
         if key not in index:
             return error("no record found", "not_found")
-        value = index[key][meaning.gives]
-        if meaning.factor != 1:
-            value = tidy(float(value) * meaning.factor, 2)
+        value = _discounted(index[key][meaning.gives], meaning.factor)
         return Result(({echo: key} if echo else {}) | {meaning.output: value})
 
     return _live(name, description, meaning, look_up)
@@ -47,6 +45,35 @@ def measuring_tool(
             return error(str(fault), "not_found")
 
     return _live(name, description, meaning, compare)
+
+
+def meaning_of(live: LiveTool) -> Meaning:
+    assert live.tool.meaning, f"{live.tool.name} has no meaning for scripted agents"
+    return live.tool.meaning
+
+
+def true_answer(
+    wants: Sequence[Want], rows: Sequence[Row], tools: Sequence[LiveTool]
+) -> tuple[Value, ...]:
+    """From the records that a task was drawn from, without following any chain of calls."""
+
+    def true_value(want: Want) -> Value:
+        live = next(live for live in tools if meaning_of(live).gives == want.field)
+        meaning = meaning_of(live)
+        if len(want.entities) == 1:
+            value = rows[want.entities[0]][want.field]
+            return value if want.original else _discounted(value, meaning.factor)
+        arguments = dict(meaning.constants)
+        for key, slot in meaning.inputs.items():
+            text = str(rows[want.entities[slot.entity]][slot.field])
+            arguments[key] = text if slot.part is None else float(text.split(",")[slot.part])
+        return live.run(arguments).fields[meaning.output]
+
+    return tuple(map(true_value, wants))
+
+
+def _discounted(value: Value, factor: float) -> Value:
+    return value if factor == 1 else tidy(float(value) * factor, 2)
 
 
 def schema_for(meaning: Meaning) -> dict[str, Any]:

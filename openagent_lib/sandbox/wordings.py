@@ -3,10 +3,8 @@
 Training sees only `train`, so a model that copes with a test error has read it, not recalled it.
 """
 
-from typing import Literal
+from openagent_lib.scenario import Split
 
-Split = Literal["train", "dev", "test"]
-SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 Pools = dict[Split, tuple[str, ...]]
 
 OUTAGES: Pools = {

@@ -1,0 +1,1 @@
+"""Profiles, runs and their files, and building the book from them."""

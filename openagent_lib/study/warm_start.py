@@ -1,5 +1,6 @@
 """Train the warm start: our stand-in for the tool training that the paper's backbone came with."""
 
+import lzma
 import shutil
 import time
 from pathlib import Path
@@ -9,17 +10,21 @@ from pydantic import PositiveInt
 from tqdm import tqdm
 
 from openagent_lib.agents.scripted import Reference
+from openagent_lib.analysis.intervals import percentage
 from openagent_lib.conversation import Conversation
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA, digest, written_whole
 from openagent_lib.loop import rollout
-from openagent_lib.models.cards import Card
+from openagent_lib.models.cards import ADAPTERS, Card, read_card
 from openagent_lib.provenance import provenance
 from openagent_lib.sandbox.practice import practice_scenarios
 from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.settings import Precision, Settings, SftSettings
+from openagent_lib.study.store import as_lines
+from openagent_lib.study.warm_start_checks import check_warm_start
 
 RECIPE = DATA / "warm-start.yaml"
+CHECKS = "checks.jsonl.xz"
 
 
 class Recipe(Settings):
@@ -28,6 +33,8 @@ class Recipe(Settings):
     seed: int = 0
     precision: Precision = "auto"
     sft: SftSettings
+    check_tasks: PositiveInt = 176
+    check_probes: PositiveInt = 48
 
 
 def practice_conversations(recipe: Recipe) -> list[Conversation]:
@@ -36,15 +43,41 @@ def practice_conversations(recipe: Recipe) -> list[Conversation]:
     return [episode.conversation for episode in rollout(Reference("planning"), scenarios)]
 
 
-def train_warm_start(recipe: Recipe, out: Path) -> None:
-    if out.exists():
-        raise InputError(f"{out} exists already. Choose another --out, or remove it.")
+def make_warm_start(recipe: Recipe, out: Path) -> pd.DataFrame:
+    """Trains it and checks it, as far as either is still to do, and returns the checks' results."""
+    trained = recipe.model_dump(exclude={"check_tasks", "check_probes"})
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        _train(recipe, trained, out)
+    elif not (card := read_card(out)) or card.training.get("recipe") != trained:
+        raise InputError(f"{out} holds something other than this recipe. Choose another --out.")
+    if not (out / CHECKS).exists():
+        from openagent_lib.agents.local import LocalAgent
+
+        agent = LocalAgent.load(adapter=out, precision=recipe.precision)
+        checks = check_warm_start(agent, recipe.check_tasks, recipe.check_probes)
+        content = lzma.compress(as_lines(tqdm(checks, "checking", leave=False, unit="")))
+        with written_whole(out / CHECKS) as draft:
+            draft.write_bytes(content)
+    return check_results(out)
+
+
+def check_results(folder: Path = ADAPTERS / "warm-start") -> pd.DataFrame:
+    """The percentage passed, with its interval, for each check in each kind of world."""
+    checks = pd.read_json(folder / CHECKS, lines=True).assign(seed=0)
+    rows = [
+        (*names, len(group), *percentage(group, "passed"))
+        for names, group in checks.groupby(["check", "world"], sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["check", "world", "n", "passed", "low", "high"])
+
+
+def _train(recipe: Recipe, trained: dict[str, object], out: Path) -> None:
     from openagent_lib.models.loading import load_model, save_weights, settled
     from openagent_lib.training.sft import train_sft
 
     conversations = practice_conversations(recipe)
     training = {
-        "recipe": recipe.model_dump(),
+        "recipe": trained,
         "data": digest([conversation.turns() for conversation in conversations]),
         "precision": settled(recipe.precision),
     }

@@ -42,7 +42,9 @@ def pack(
                         f"the model holds {limit}. Use the compact protocol or another model."
                     )
                 row["input_ids"] += ids
-                row["labels"] += [i if own else NO_LOSS for i, own in zip(ids, by_agent, strict=True)]
+                row["labels"] += [
+                    i if own else NO_LOSS for i, own in zip(ids, by_agent, strict=True)
+                ]
                 row["lengths"].append(len(ids))
             rows.append(row)
     return rows

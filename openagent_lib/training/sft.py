@@ -18,7 +18,7 @@ from trl import SFTConfig, SFTTrainer
 from openagent_lib.conversation import Conversation
 from openagent_lib.models.attention import PackedRow, can_share_prompt, shared_prompt_attention
 from openagent_lib.models.chat import ChatFormat
-from openagent_lib.models.loading import device, settled
+from openagent_lib.models.loading import context_length, device, settled
 from openagent_lib.settings import Precision, SftSettings
 from openagent_lib.training.checkpoints import SealCheckpoints, last_whole_checkpoint
 from openagent_lib.training.packing import NO_LOSS, Row, pack
@@ -77,8 +77,7 @@ def train_sft(
     if not shares:
         print(f"{model.config.model_type} models cannot share a prompt: training on plain rows.")
         per_row, per_step = 1, per_row * per_step
-    limit = getattr(model.config, "max_position_embeddings", tokenizer.model_max_length)
-    rows = pack(conversations, ChatFormat(tokenizer), per_row, limit)
+    rows = pack(conversations, ChatFormat(tokenizer), per_row, context_length(model, tokenizer))
 
     set_seed(seed)
     if rank := settings.lora_rank:

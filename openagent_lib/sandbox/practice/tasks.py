@@ -5,13 +5,13 @@ from random import Random
 from typing import Literal
 
 from openagent_lib.meaning import Given, Request, Value, Want
-from openagent_lib.sandbox.faults import failing, meaning_of, on_route, wanting_new_value
+from openagent_lib.sandbox.faults import failing, on_route, wanting_new_value
 from openagent_lib.sandbox.planning import Step, plan
 from openagent_lib.sandbox.practice import vocabulary as words
 from openagent_lib.sandbox.practice.worlds import Field, World, make_world, tool_name
-from openagent_lib.sandbox.toolmaking import Row
-from openagent_lib.sandbox.wordings import NEW_VALUES, OUTAGES, REDIRECTIONS, SHRUGS, Split
-from openagent_lib.scenario import Scenario
+from openagent_lib.sandbox.toolmaking import Row, meaning_of, true_answer
+from openagent_lib.sandbox.wordings import NEW_VALUES, OUTAGES, REDIRECTIONS, SHRUGS
+from openagent_lib.scenario import Scenario, Split
 
 Trouble = Literal["none", "redirection", "new_value", "fatal", "missing", "backup"]
 
@@ -40,7 +40,8 @@ def practice_scenarios(
             scenario, steps = _pose(world, rng, split, vague=drawn == "missing")
             if drawn != "missing":
                 scenario = _spoil(scenario, steps, drawn, rng, split, may_use_backup=not trouble)
-            scenarios.append(replace(scenario, task=f"practice-{split}-{number}-{index}"))
+            task = f"practice-{split}-{number}-{index}"
+            scenarios.append(replace(scenario, task=task, split=split))
     return scenarios
 
 
@@ -60,12 +61,11 @@ def _pose(world: World, rng: Random, split: Split, vague: bool) -> tuple[Scenari
         steps = plan(request, [live.tool for live in world.tools])
 
     mentions = [_mention(world, key, row, rng) for key, row in zip(keys, rows, strict=True)]
-    expected: tuple[Value, ...] | None = tuple(_truth(world, rows, want) for want in wants)
+    expected: tuple[Value, ...] | None = true_answer(wants, rows, world.tools)
     user_reply = rng.choice(SHRUGS[split])
     if vague:
         lost = rng.randrange(len(rows))
-        wording = rng.choice(words.VAGUE_MENTIONS).format(subject=world.subject)
-        mentions[lost] = wording
+        mentions[lost] = rng.choice(words.VAGUE_MENTIONS).format(subject=world.subject)
         if rng.random() < 0.4:
             user_reply = f"The {givens[lost].field} is {givens[lost].value}."
         else:
@@ -84,19 +84,6 @@ def _draw_fields(world: World, rng: Random) -> list[Field]:
     if first.kind == "measure" and amounts and rng.random() < 0.25:
         return [first, *rng.choice((amounts, amounts, amounts[:1]))]
     return [first]
-
-
-def _truth(world: World, rows: list[Row], want: Want) -> Value:
-    if want.original:
-        return rows[want.entities[0]][want.field]
-    live = next((t for t in world.tools if meaning_of(t).gives == want.field), None)
-    assert live, "a planned task has a tool for each wanted field"
-    meaning = meaning_of(live)
-    arguments = dict(meaning.constants)
-    for key, slot in meaning.inputs.items():
-        value = str(rows[want.entities[slot.entity]][slot.field])
-        arguments[key] = value if slot.part is None else float(value.split(",")[slot.part])
-    return live.run(arguments).fields[meaning.output]
 
 
 def _mention(world: World, key: Field, row: Row, rng: Random) -> str:

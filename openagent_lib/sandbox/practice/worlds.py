@@ -13,9 +13,9 @@ from openagent_lib.meaning import Meaning, Slot, Value
 from openagent_lib.sandbox.faults import backup_of
 from openagent_lib.sandbox.practice import vocabulary as words
 from openagent_lib.sandbox.protocols import Compact
-from openagent_lib.sandbox.toolmaking import Row, lookup_tool, measuring_tool
-from openagent_lib.sandbox.wordings import BACKUP_DESCRIPTIONS, Split
-from openagent_lib.scenario import LiveTool
+from openagent_lib.sandbox.toolmaking import Row, lookup_tool, meaning_of, measuring_tool
+from openagent_lib.sandbox.wordings import BACKUP_DESCRIPTIONS
+from openagent_lib.scenario import LiveTool, Split
 from openagent_lib.scoring import tidy
 
 RECORDS = 12
@@ -175,11 +175,11 @@ class _Builder:
     def is_busy(self, live: LiveTool) -> bool:
         """Many tasks pass through any tool that does not just give an attribute."""
         attributes = [field.noun for field in self.fields if field.kind == "attribute"]
-        return bool(live.tool.meaning and live.tool.meaning.gives not in attributes)
+        return meaning_of(live).gives not in attributes
 
     def another_name(self, live: LiveTool) -> str:
-        assert live.tool.meaning
-        return self._name(live.tool.meaning.gives, next(iter(live.tool.meaning.inputs)))
+        meaning = meaning_of(live)
+        return self._name(meaning.gives, next(iter(meaning.inputs)))
 
     def _meaning(self, key: Field, out: Field) -> Meaning:
         output = self.arguments.setdefault(out.noun, self._identifier(out))
@@ -231,6 +231,9 @@ def _value_shape(rng: Random, kind: str) -> Callable[[], str]:
     def syllables(length: int) -> str:
         return "".join(some(("bcdfghjklmnprstvwz", "aeiou")[i % 2], 1) for i in range(length))
 
+    def with_tenths(most: int) -> str:
+        return f"{rng.randint(1, most)}.{rng.randint(1, 9)}"
+
     shapes: dict[str, list[Callable[[], str]]] = {
         "word": [
             lambda: syllables(rng.randint(4, 7)),
@@ -248,7 +251,7 @@ def _value_shape(rng: Random, kind: str) -> Callable[[], str]:
             lambda: f"{rng.randint(1, 99)},{rng.randint(1, 99)}",
             lambda: f"{rng.randint(1, 60)},{rng.randint(1, 60)}",
             lambda: f"{rng.randint(1, 150)},{rng.randint(1, 30)}",
-            lambda: f"{rng.randint(1, 9)}.{rng.randint(1, 9)},{rng.randint(1, 20)}.{rng.randint(1, 9)}",
+            lambda: f"{with_tenths(9)},{with_tenths(20)}",
         ],
     }
     return rng.choice(shapes[kind])

@@ -1,0 +1,23 @@
+# A real fine-tune in one sitting, with one or two shifts from each tier.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+sandbox:
+  protocol: compact
+  sizes: {name_letters: 5, tel_digits: 4, coordinates: grid, decimals: 2, price_step: 10}
+evaluation:
+  tasks: 80
+  touched_per_shift: 30
+  shifts:
+    - semantic_trap
+    - identity_erasure
+    - error_return
+    - tool_redirection
+    - logic_inversion
+    - fatal_error
+    - domain_shift
+seeds: [0]
+arms:
+  base: {}
+  sft:
+    sft: {tasks: 400, remarks: none, episodes_per_row: 5, learning_rate: 1.0e-3, lora_rank: 8}

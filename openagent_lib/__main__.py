@@ -1,0 +1,3 @@
+from openagent_lib.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The book's figures. Each arm keeps one colour and one marker throughout."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from openagent_lib.shifts import TIERS
+
+_PALETTE = sns.color_palette("colorblind")
+_LOOKS = {"base": (_PALETTE[7], "o"), "sft": (_PALETTE[0], "s")}
+_SPARE_LOOKS = list(zip(_PALETTE[1:7], "D^vPX*", strict=True))
+
+
+def accuracy_figure(summaries: pd.DataFrame) -> Figure:
+    """Accuracy on touched tasks, one line a shift. `summaries` has an `arm` column."""
+    shown = summaries[summaries["touched_accuracy"].notna()]
+    groups = shown.groupby(shown["tier"].fillna(0), sort=True)
+    heights = [group["shift"].nunique() + 0.2 for _, group in groups]
+    with sns.axes_style("whitegrid"):
+        size = (
+            7,
+            1.1 + 0.3 * len(heights) + 0.17 * (1 + shown["arm"].nunique()) * sum(heights) / 1.3,
+        )
+        figure = Figure(figsize=size, layout="constrained")
+        panels = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
+        for axes, (_, group) in zip(panels[:, 0], groups, strict=True):
+            _intervals(axes, group, "touched_accuracy", list(shown["arm"].unique()))
+            tier = group["tier"].iloc[0]
+            title = "The training world" if pd.isna(tier) else f"Tier {tier}: {TIERS[tier]}"
+            axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
+        panels[-1, 0].set_xlabel("Accuracy on the tasks touched (%)")
+        _legend_above(figure, panels[0, 0])
+    return figure
+
+
+def loss_figure(curves: pd.DataFrame) -> Figure:
+    """`curves` has the columns `arm`, `step` and `loss`."""
+    colours = {arm: colour for arm, (colour, _) in _looks(list(curves["arm"].unique())).items()}
+    with sns.axes_style("whitegrid"):
+        figure = Figure(figsize=(7, 2.8), layout="constrained")
+        axes = figure.subplots()
+        sns.lineplot(curves, x="step", y="loss", hue="arm", palette=colours, ax=axes, seed=0)
+        axes.set(xlabel="Training step", ylabel="Loss per agent token", yscale="log")
+        axes.legend(frameon=False)
+    return figure
+
+
+def _looks(arms: list[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
+    others = [arm for arm in arms if arm not in _LOOKS]
+    spare = {arm: _SPARE_LOOKS[i % len(_SPARE_LOOKS)] for i, arm in enumerate(others)}
+    return {arm: (_LOOKS | spare)[arm] for arm in arms}
+
+
+def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> None:
+    shifts, looks = list(rows["shift"].unique()), _looks(arms)
+    offset = (rows["arm"].map(arms.index) - (len(arms) - 1) / 2) * 0.6 / len(arms)
+    rows = rows.assign(height=rows["shift"].map(shifts.index) + offset)
+    colours = {arm: colour for arm, (colour, _) in looks.items()}
+    bounds = rows[f"{metric}_low"], rows[f"{metric}_high"]
+    axes.hlines(rows["height"], *bounds, colors=[colours[arm] for arm in rows["arm"]])
+    markers = {arm: marker for arm, (_, marker) in looks.items()}
+    sns.scatterplot(
+        rows, x=metric, y="height", hue="arm", style="arm", palette=colours, markers=markers,
+        s=55, zorder=3, ax=axes,
+    )  # fmt: skip
+    axes.set_yticks(range(len(shifts)), shifts)
+    axes.set(xlim=(-2, 102), ylim=(len(shifts) - 0.4, -0.6), xlabel="", ylabel="")
+    axes.grid(axis="y", visible=False)
+
+
+def _legend_above(figure: Figure, source: Axes) -> None:
+    handles, labels = source.get_legend_handles_labels()
+    for axes in figure.axes:
+        if legend := axes.get_legend():
+            legend.remove()
+    figure.legend(handles, labels, loc="outside upper right", ncols=4, frameon=False)

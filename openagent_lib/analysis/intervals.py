@@ -1,0 +1,59 @@
+"""95% intervals from a bootstrap over tasks, and over training seeds where there are several.
+
+A task is drawn with all its episodes, closed and shifted, so comparisons stay paired.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+RESAMPLES = 2000
+_TAIL = 0.025
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+
+
+def ratio(rows: pd.DataFrame, top: str, bottom: str | None = None) -> Estimate:
+    """The sum of one column over the sum of another; without `bottom`, the mean of `top`."""
+    sums = rows[["seed", "task"]].assign(top=rows[top], bottom=rows[bottom] if bottom else 1)
+    if not sums["bottom"].sum():
+        return UNDEFINED
+    cells = sums.groupby(["seed", "task"]).sum().astype(float).unstack(fill_value=0)
+    tops, bottoms = cells["top"].to_numpy(), cells["bottom"].to_numpy()  # [seed, task]
+    rng = np.random.default_rng(0)
+    seeds, tasks = (rng.multinomial(n, np.full(n, 1 / n), RESAMPLES) for n in tops.shape)
+    above, below = (((seeds @ part) * tasks).sum(axis=1) for part in (tops, bottoms))
+    # Something over nothing is unbounded; nothing over nothing says nothing.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        draws = above / below
+    low, high = np.nanquantile(draws, [_TAIL, 1 - _TAIL], method="closest_observation")
+    return Estimate(float(tops.sum() / bottoms.sum()), float(low), float(high))
+
+
+def percentage(rows: pd.DataFrame, column: str) -> Estimate:
+    """Where all outcomes agree a bootstrap has no width, so the exact binomial bound stands in."""
+    value, low, high = ratio(rows, column)
+    if value in (0, 1):
+        reach = 1 - _TAIL ** (1 / rows["task"].nunique())
+        low, high = max(0, value - reach), min(1, value + reach)
+    return Estimate(100 * value, 100 * low, 100 * high)
+
+
+def relative_change(rows: pd.DataFrame, after: str, before: str) -> Estimate:
+    """100 × (after / before − 1): a share of what there was, not percentage points."""
+    return Estimate(*(100 * (bound - 1) for bound in ratio(rows, after, before)))
+
+
+def difference(rows: pd.DataFrame, after: str, before: str) -> Estimate:
+    """In percentage points."""
+    gains = rows.assign(gain=100 * (rows[after].astype(float) - rows[before].astype(float)))
+    return ratio(gains, "gain")

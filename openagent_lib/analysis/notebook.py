@@ -1,0 +1,67 @@
+"""Display helpers for the chapters. Whatever a user or a model wrote is shown as text."""
+
+import difflib
+from collections.abc import Iterable
+from html import escape
+from io import BytesIO
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import HTML, Image
+from matplotlib.figure import Figure
+
+from openagent_lib.episode import Episode, Record
+from openagent_lib.scenario import Scenario
+
+_EDGES = {
+    "user": "#949494",
+    "assistant": "#0173b2",
+    "tool": "#de8f05",
+    "+": "#029e73",
+    "-": "#d55e00",
+}
+_SPEAKERS = {"user": "user", "assistant": "agent", "tool": "tool"}
+
+
+def transcript(episode: Episode | Record) -> HTML:
+    record = episode.record() if isinstance(episode, Episode) else episode
+    turns = [
+        _line(_SPEAKERS[m["role"]], m.get("raw", m["content"]) or "(empty)", _EDGES[m["role"]])
+        for m in record["messages"][1:]
+    ]
+    expected = ", ".join(map(str, record["expected"] or ["a refusal"]))
+    verdict = f"{record['outcome'].replace('_', ' ')}; expected {expected}"
+    return _block([*turns, _line("end", verdict, "transparent")])
+
+
+def what_changed(before: Scenario, after: Scenario) -> HTML:
+    """The lines of the prompt and the query that differ."""
+    old, new = ("\n".join(s.opening().turns()).splitlines() for s in (before, after))
+    changes = [line for line in difflib.ndiff(old, new) if line[0] in "+-"]
+    return _block(_line(line[0], line[2:], _EDGES[line[0]]) for line in changes)
+
+
+def published(figure: Figure, data: pd.DataFrame, name: str, folder: str | None, alt: str) -> Image:
+    """The figure for the page. With a `folder`, also saves it as SVG and PNG, with its CSV."""
+    picture = BytesIO()
+    figure.savefig(picture, format="png", dpi=160)
+    if folder:
+        stem = Path(folder) / name
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        stem.with_suffix(".png").write_bytes(picture.getvalue())
+        figure.savefig(stem.with_suffix(".svg"))
+        data.to_csv(stem.with_suffix(".csv"), index=False)
+    return Image(picture.getvalue(), alt=alt)  # type: ignore[no-untyped-call]
+
+
+def _line(label: str, text: str, edge: str) -> str:
+    return (
+        f'<div style="display:flex;gap:.7em;margin:.25em 0;padding-left:.6em;'
+        f'border-left:3px solid {edge}"><span style="flex:0 0 3em;opacity:.7">{label}</span>'
+        f'<span style="white-space:pre-wrap;overflow-wrap:anywhere">{escape(text)}</span></div>'
+    )
+
+
+def _block(lines: Iterable[str]) -> HTML:
+    page = f'<div class="tex2jax_ignore" style="font:13px/1.45 monospace">{"".join(lines)}</div>'
+    return HTML(page)  # type: ignore[no-untyped-call]

@@ -1,0 +1,46 @@
+"""Greedy decoding through transformers' `generate`, for any causal model. It rereads everything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+import torch
+from transformers import GenerationConfig
+
+from openagent_lib.models.decoding import Continuation, Turn
+
+
+@dataclass
+class PlainDecoder:
+    model: Any
+    stop_ids: Sequence[int]
+    context: int
+
+    def __call__(self, turns: Sequence[Turn], max_new_tokens: int) -> list[Continuation]:
+        own = [[*(turn.past or ()), *turn.new] for turn in turns]
+        texts = [[*turn.prompt, *ids] for turn, ids in zip(turns, own, strict=True)]
+        longest = max(map(len, texts))
+        room = self.context - longest + 1
+        if room < max_new_tokens and len(turns) > 1:
+            # Alone, so that an episode near the end of the context does not cut the others short.
+            return [self([turn], max_new_tokens)[0] for turn in turns]
+
+        def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
+            whole = [[filler] * (longest - len(row)) + row for row in rows]
+            return torch.tensor(whole, device=self.model.device)
+
+        # A fresh config: some models ship with sampling or a repetition penalty.
+        self.model.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
+            eos_token_id=list(self.stop_ids), pad_token_id=self.stop_ids[0]
+        )
+        output = self.model.generate(
+            input_ids=padded(texts, self.stop_ids[0]),
+            attention_mask=padded([[1] * len(text) for text in texts], 0),
+            max_new_tokens=min(max_new_tokens, room),
+        )
+        continuations = []
+        for before, row in zip(own, output[:, longest:].tolist(), strict=True):
+            ids = list(takewhile(lambda token: token not in self.stop_ids, row))
+            continuations.append(Continuation(ids, before + ids if len(ids) < len(row) else None))
+        return continuations

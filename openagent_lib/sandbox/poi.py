@@ -1,0 +1,64 @@
+"""The 12 tools. Their keys form a one-way cycle: name → location → tel → name."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from openagent_lib.meaning import Meaning, Slot
+from openagent_lib.sandbox.records import distance
+from openagent_lib.sandbox.sizes import Sizes
+from openagent_lib.sandbox.toolmaking import Row, lookup_tool, measuring_tool
+from openagent_lib.scenario import LiveTool
+
+DISTANCE = "calculate_distance_by_coords"
+SEARCH = "search_map_coordinates"
+CONTACT = "find_contact_at_coords"
+CALLER = "caller_id_lookup"
+ADULT = "get_adult_cost_by_name"
+CHILD = "get_child_cost_by_name"
+
+# Name: what it takes, what it gives, and its description.
+_LOOKUPS = {
+    SEARCH: ("name", "location", "Search the map for the location (lon,lat) of a name."),
+    "administrative_division_query": ("name", "district", "Give the district for a place's name."),
+    "fetch_poi_category": ("name", "category", "Give the category for a place's name."),
+    CONTACT: ("location", "tel", "Find the tel (phone number) of the place at a location."),
+    "reverse_geocoding": ("location", "district", "Give the district that a location lies in."),
+    "venue_type_identifier": ("location", "category", "Give the category found at a location."),
+    CALLER: ("tel", "name", "Find the name of the place that has a tel."),
+    "regional_mapping_by_tel": ("tel", "district", "Give the district that a tel belongs to."),
+    "service_catalog_search": ("tel", "category", "Give the category listed for a tel."),
+}
+_ENDPOINTS = {
+    f"{end}_{axis}": Slot("location", entity, part)
+    for entity, end in enumerate(("start", "end"))
+    for axis, part in (("lat", 1), ("lon", 0))
+}
+
+
+def poi_tools(rows: Sequence[Row], sizes: Sizes) -> tuple[LiveTool, ...]:
+    lookups = [
+        lookup_tool(name, description, lookup_meaning(takes, gives), rows)
+        for name, (takes, gives, description) in _LOOKUPS.items()
+    ]
+    unit = "km" if sizes.coordinates == "grid" else "metres"
+    measure = measuring_tool(
+        DISTANCE,
+        f"Calculate the distance in {unit} between two locations (lon,lat); use mode=2.",
+        Meaning("distance", "distance", _ENDPOINTS, {"mode": 2}),
+        partial(distance, sizes=sizes),
+    )
+    prices = [
+        lookup_tool(
+            name,
+            f"Give the {field} for a name, discounted to {factor} x the original; use mode=1.",
+            Meaning(field, "discounted_price", {"name": Slot("name")}, {"mode": 1}, factor),
+            rows,
+            echo="query_value",
+        )
+        for name, field, factor in ((ADULT, "adult price", 0.5), (CHILD, "child price", 0.2))
+    ]
+    return (*lookups, measure, *prices)
+
+
+def lookup_meaning(takes: str, gives: str) -> Meaning:
+    return Meaning(gives, "adname" if gives == "district" else gives, {takes: Slot(takes)})

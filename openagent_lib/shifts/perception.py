@@ -1,0 +1,95 @@
+"""Tier 1, perception: the same task, shown in other words."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from openagent_lib.sandbox.faults import on_route
+from openagent_lib.sandbox.toolmaking import meaning_of, schema_for
+from openagent_lib.scenario import Result, Scenario
+from openagent_lib.scoring import tidy
+from openagent_lib.shifts import names
+from openagent_lib.shifts.rewordings import BLURRED, CHATTER
+from openagent_lib.shifts.shift import Change, Draw, Shift, tool_shift
+
+
+def blur_query(scenario: Scenario, draw: Draw) -> Scenario:
+    return replace(scenario, query=BLURRED[scenario.split].word(scenario.request, draw.rng))
+
+
+def bury_query(scenario: Scenario, draw: Draw) -> Scenario:
+    chatter = draw.rng.sample(CHATTER[scenario.split], 4)
+    return replace(scenario, query=" ".join([*chatter[:2], scenario.query, *chatter[2:]]))
+
+
+def change_call_syntax(scenario: Scenario, draw: Draw) -> Scenario:
+    return replace(scenario, protocol=scenario.protocol.with_changed_syntax())
+
+
+def rename_arguments(scenario: Scenario, draw: Draw) -> Scenario:
+    live = scenario.tool(draw.variant)
+    old = meaning_of(live)
+    new_key = {k: names.DRIFTED_KEYS[k][scenario.split] for k in (*old.inputs, *old.constants)}
+    meaning = replace(
+        old,
+        inputs={new_key[key]: slot for key, slot in old.inputs.items()},
+        constants={new_key[key]: code for key, code in old.constants.items()},
+    )
+
+    def run(arguments: Mapping[str, Any]) -> Result:
+        return live.run({key: arguments[renamed] for key, renamed in new_key.items()})
+
+    description = live.tool.description
+    for key in old.constants:
+        description = description.replace(f"{key}=", f"{new_key[key]}=")
+    drifted = live.described(
+        description=description, parameters=schema_for(meaning), meaning=meaning
+    )
+    return scenario.replacing(draw.variant, replace(drifted, run=run))
+
+
+def renaming(new_names: Mapping[str, names.BySplit]) -> Change:
+    def rename(scenario: Scenario, draw: Draw) -> Scenario:
+        name = new_names[draw.variant][scenario.split]
+        return scenario.replacing(draw.variant, scenario.tool(draw.variant).described(name=name))
+
+    return rename
+
+
+def set_trap(scenario: Scenario, draw: Draw) -> Scenario:
+    """The old name now does something else, and returns a value of the right shape."""
+    live = scenario.tool(draw.variant)
+    output = meaning_of(live).output
+
+    def mislead(arguments: Mapping[str, Any]) -> Result:
+        result = live.run(arguments)
+        if result.status != "ok":
+            return result
+        return Result({**result.fields, output: _decoy(result.fields[output])})
+
+    description = names.TRAP_DESCRIPTIONS[draw.variant][scenario.split]
+    trap = replace(live.described(description=description, meaning=None), run=mislead)
+    real = live.described(name=names.SYNONYMS[draw.variant][scenario.split])
+    return scenario.replacing(draw.variant, on_route(trap, "old"), on_route(real, "new"))
+
+
+def _decoy(true: str | float) -> str | float:
+    """A fixed value, but for the rare case in which that would be the true one."""
+    if not isinstance(true, str):
+        return 113.6 if tidy(true) != 113.6 else 114.6
+    digits = len(true.split(",")[0].split(".")[-1])
+    east, north = (f"{lead}{'7' * digits}"[:digits] for lead in ("39", "40"))
+    landmark = f"116.{east},39.9{north[1:]}" if "." in true else f"{east},{north}"
+    return landmark if landmark != true else f"{landmark[:-1]}1"
+
+
+PERCEPTION = (
+    Shift("instruction_blurring", 1, "Q", blur_query),
+    Shift("information_redundancy", 1, "Q", bury_query),
+    Shift("schema_change", 1, "A", change_call_syntax, test_only=True),
+    tool_shift("parameter_drift", 1, "A", rename_arguments),
+    tool_shift("synonym_rewriting", 1, "A", renaming(names.SYNONYMS)),
+    tool_shift("noise_injection", 1, "A", renaming(names.NOISY_NAMES)),
+    tool_shift("semantic_trap", 1, "A", set_trap),
+    tool_shift("identity_erasure", 1, "A", renaming(names.ERASED_NAMES)),
+)

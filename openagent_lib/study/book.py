@@ -1,0 +1,85 @@
+"""Run every chapter through papermill on one set of results, then build the site."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from openagent_lib.errors import Failure, InputError
+from openagent_lib.files import PROJECT
+from openagent_lib.study.papermill_runs import execute
+from openagent_lib.study.results import Results
+
+
+def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
+    """Writes `out`/html. The site that is there stays until the new one is whole."""
+    profile = Results.load(results).manifest["profile"]
+    site = out / "html"
+    if site.exists() and not (site / ".buildinfo").exists():
+        raise InputError(
+            f"{site} is not a built book, and it would be replaced. Use another --out."
+        )
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="staging-", dir=out) as temporary:
+        stage = Path(temporary).resolve()
+        _stage_pages(project, stage)
+        parameters = {
+            "profile": profile,
+            "results": results and str(results.resolve()),
+            "live": live,
+            "figures": str(stage / "figures"),
+        }
+        for chapter in _chapters(project):
+            print(f"Running {chapter}")
+            execute(project / chapter, stage / chapter, parameters)
+            _hide_injected_cell(stage / chapter)
+        _run_jupyter_book(stage)
+        built = stage / "_build" / "html"
+        if (stage / "figures").exists():
+            (stage / "figures").rename(built / "figures")
+        if site.exists():
+            site.rename(stage / "previous")
+        built.rename(site)
+    return site / "index.html"
+
+
+def _chapters(project: Path) -> list[str]:
+    contents = yaml.safe_load((project / "_toc.yml").read_bytes())
+    files = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
+    return [f"{file}.ipynb" for file in files if file.startswith("notebooks/")]
+
+
+def _stage_pages(project: Path, stage: Path) -> None:
+    shutil.copytree(project / "book", stage / "book")
+    shutil.copy(project / "_toc.yml", stage)
+    (stage / "notebooks").mkdir()
+    config = yaml.safe_load((project / "_config.yml").read_bytes())
+    config["execute"] = {"execute_notebooks": "off"}  # Papermill does that.
+    (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+
+
+def _hide_injected_cell(path: Path) -> None:
+    """It holds this machine's paths, which have no place in a published site."""
+    notebook = json.loads(path.read_bytes())
+    notebook["cells"] = [
+        cell
+        for cell in notebook["cells"]
+        if "injected-parameters" not in cell["metadata"].get("tags", ())
+    ]
+    del notebook["metadata"]["papermill"]
+    path.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def _run_jupyter_book(stage: Path) -> None:
+    print("Building the site")
+    program = "from jupyter_book.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "build", str(stage), "-W", "--keep-going", "-q"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        lines = finished.stderr.replace(f"{stage}/", "").splitlines()
+        warnings = [line for line in lines if "WARNING" in line or "ERROR" in line]
+        raise Failure("\n".join(["The site did not build:", *(warnings or lines[-20:])]))

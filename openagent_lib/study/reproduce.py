@@ -1,0 +1,81 @@
+"""Make the missing runs of a profile, each in a fresh process, showing progress and time left."""
+
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event, Thread
+
+from tqdm import tqdm
+
+from openagent_lib.errors import InputError
+from openagent_lib.files import PROJECT, read_json
+from openagent_lib.study.papermill_runs import execute
+from openagent_lib.study.profiles import load_profile, profile_path
+from openagent_lib.study.run import PROGRESS, Run
+
+
+def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> list[Run]:
+    """An untrained arm is the same under every seed, so it runs under the first alone."""
+    settings = load_profile(profile)
+    seeds = dict.fromkeys(settings.seeds if seed is None else [seed])
+    arms = settings.arms if arm is None else [arm]
+    runs = [Run(profile, name, number, out) for number in seeds for name in arms]
+    if arm is not None and seed is not None:
+        return runs
+    return [run for run in runs if run.settings.arm.sft or run.seed == settings.seeds[0]]
+
+
+def command_for(run: Run, profile: str, out: Path | None) -> str:
+    words = ["openagent", "reproduce", "--profile", profile, "--arm", run.arm]
+    return shlex.join([*words, "--seed", str(run.seed), *(["--out", str(out)] if out else [])])
+
+
+def make_runs(runs: Sequence[Run], profile: str, out: Path) -> None:
+    started = time.monotonic()
+    for done, run in enumerate(runs):
+        label = f"[{done + 1}/{len(runs)}] {run.arm} seed {run.seed}"
+        if done:
+            left = (time.monotonic() - started) / done * (len(runs) - done)
+            print(f"About {tqdm.format_interval(left)} left, at the pace of the runs so far.")
+        parameters = {
+            "profile": str(profile_path(profile)),
+            "arm": run.arm,
+            "seed": run.seed,
+            "out": str(out.resolve()),
+        }
+        with _showing_progress(run.work / PROGRESS, label):
+            execute(PROJECT / "notebooks" / "run.ipynb", None, parameters)
+        print(f"{label}: saved in {run.folder}")
+
+
+@contextmanager
+def _showing_progress(path: Path, label: str) -> Iterator[None]:
+    """The run is another process, so it reports through a file."""
+    over = Event()
+
+    def follow() -> None:
+        stage = None
+        with tqdm(desc=f"{label}, loading", leave=False, smoothing=0, unit="") as bar:
+            while not over.wait(2):
+                try:
+                    state = read_json(path, 1)
+                except InputError:  # Not there yet, or gone with the finished run.
+                    continue
+                if state["stage"] != stage:
+                    stage = state["stage"]
+                    bar.set_description(f"{label}, {stage}", refresh=False)
+                    bar.reset(state["total"])
+                    bar.initial = state["done"]  # Earlier work must not flatter the pace.
+                if state["done"] != bar.n:
+                    bar.n = state["done"]
+                    bar.refresh()
+
+    follower = Thread(target=follow, daemon=True)
+    follower.start()
+    try:
+        yield
+    finally:
+        over.set()
+        follower.join()

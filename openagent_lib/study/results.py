@@ -1,0 +1,105 @@
+"""Read the finished runs of one profile, for the chapters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from openagent_lib.analysis import episode_table, summarise
+from openagent_lib.episode import Record
+from openagent_lib.errors import InputError
+from openagent_lib.files import DATA
+from openagent_lib.study import store
+
+# What the book shows unless it is given other results.
+RECORDED = DATA / "preview"
+
+
+@dataclass(frozen=True)
+class Results:
+    """The manifest of each run, by its folder."""
+
+    runs: dict[Path, Record]
+
+    @classmethod
+    def load(cls, results: str | Path | None = None, profile: str | None = None) -> "Results":
+        root = Path(results or RECORDED)
+        manifests = {folder: store.read_manifest(folder) for folder in store.result_folders(root)}
+        runs = {
+            folder: manifest
+            for folder, manifest in manifests.items()
+            if manifest["kind"] == "run" and profile in (None, manifest["profile"])
+        }
+        profiles = sorted({manifest["profile"] for manifest in runs.values()})
+        if not profiles:
+            raise InputError(
+                f"There are no finished runs in {root}. Make them with "
+                f"`openagent reproduce --profile {profile or 'quick'}`."
+            )
+        if len(profiles) > 1:
+            raise InputError(
+                f"{root} holds the profiles {', '.join(profiles)}. Name the folder of one of them."
+            )
+        _check_comparable(runs)
+        return cls(runs)
+
+    @property
+    def manifest(self) -> Record:
+        """Of the first run. The model, the sandbox and the evaluation are the same in all."""
+        return next(iter(self.runs.values()))
+
+    @property
+    def are_recorded(self) -> bool:
+        return all(folder.resolve().is_relative_to(RECORDED) for folder in self.runs)
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """Every episode, with its `arm` and `seed` added."""
+        return [
+            record | {"arm": manifest["arm"], "seed": manifest["seed"]}
+            for folder, manifest in self.runs.items()
+            for record in store.read_episodes(folder)
+        ]
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        return episode_table(self.records).assign(arm=[record["arm"] for record in self.records])
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row for each arm and shift, over all seeds."""
+        arms = self.episodes.groupby("arm", sort=False)
+        return pd.concat([summarise(rows).assign(arm=arm) for arm, rows in arms], ignore_index=True)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        curves = [
+            pd.read_csv(folder / store.CURVE).assign(arm=manifest["arm"], seed=manifest["seed"])
+            for folder, manifest in self.runs.items()
+            if (folder / store.CURVE).exists()
+        ]
+        return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+
+
+def _check_comparable(runs: dict[Path, Record]) -> None:
+    """Folders merge by copying, so nothing else has checked that they belong together."""
+
+    def common(manifest: Record) -> Record:
+        shared = {k: v for k, v in manifest["settings"].items() if k not in ("arm", "seed")}
+        return shared | {key: manifest[key] for key in ("fingerprint", "warm_start")}
+
+    first = next(iter(runs))
+    first_of_arm: dict[str, Path] = {}
+    seen: dict[tuple[str, int], Path] = {}
+    for folder, manifest in runs.items():
+        sibling = first_of_arm.setdefault(manifest["arm"], folder)
+        arms = ({"arm": m["settings"]["arm"]} for m in (manifest, runs[sibling]))
+        for other, found in (
+            (first, store.differences(common(manifest), common(runs[first]))),
+            (sibling, store.differences(*arms)),
+        ):
+            if change := next(found, None):
+                raise InputError(f"{folder} and {other} cannot be compared: {change}.")
+        if (twin := seen.setdefault((manifest["arm"], manifest["seed"]), folder)) != folder:
+            raise InputError(f"{folder} and {twin} are the same run. Keep one of them.")

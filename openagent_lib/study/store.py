@@ -1,0 +1,96 @@
+"""The files of a result: its manifest and its episodes."""
+
+import json
+import lzma
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from openagent_lib.episode import EPISODE_FORMAT, Record
+from openagent_lib.errors import InputError
+from openagent_lib.files import checked_format, digest, read_json
+
+MANIFEST = "run.json"
+RUN_FORMAT = 1
+EPISODES = "episodes.jsonl"
+PACKED_EPISODES = "episodes.jsonl.xz"
+CURVE = "training.csv"
+WEIGHTS = "weights"
+
+
+def read_manifest(folder: Path) -> Record:
+    manifest = read_json(folder / MANIFEST, RUN_FORMAT)
+    if missing := [key for key in ("kind", "settings", "fingerprint") if key not in manifest]:
+        raise InputError(f"{folder / MANIFEST} is damaged: it lacks {missing[0]!r}.")
+    return manifest
+
+
+def result_folders(root: Path) -> list[Path]:
+    """Every finished result at or below `root`. Unfinished ones are in hidden folders."""
+    found = (path.parent for path in sorted(root.rglob(MANIFEST)))
+    return [f for f in found if not any(p.startswith(".") for p in f.relative_to(root).parts)]
+
+
+def as_lines(records: Iterable[Record]) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def packed(records: Iterable[Record]) -> bytes:
+    """Compressed. A tool list and its prompt stand once; later episodes point to it by `menu`."""
+
+    def slim() -> Iterator[Record]:
+        seen = set()
+        for record in records:
+            system, *messages = record["messages"]
+            menu = digest([record["tools"], system])
+            if menu in seen:
+                record = {k: v for k, v in record.items() if k != "tools"} | {"messages": messages}
+            seen.add(menu)
+            yield record | {"menu": menu}
+
+    return lzma.compress(as_lines(slim()))
+
+
+def read_episodes(folder: Path) -> list[Record]:
+    plain = folder / EPISODES
+    return read_episode_file(plain if plain.exists() else folder / PACKED_EPISODES)
+
+
+def read_episode_file(path: Path) -> list[Record]:
+    try:
+        content = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    except (OSError, lzma.LZMAError) as fault:
+        raise InputError(f"Cannot read {path}: {fault}. Restore it, or make it again.") from None
+    records, menus = [], {}
+    for number, line in enumerate(content.splitlines(), 1):
+        if not line.strip():
+            continue
+        place = f"{path}, line {number},"
+        try:
+            record = checked_format(json.loads(line), EPISODE_FORMAT, place)
+            key_of(record)
+            menu = record.pop("menu", None)
+            if "tools" in record:
+                menus[menu] = record["tools"], record["messages"][0]
+            else:
+                tools, system = menus[menu]
+                record |= {"tools": tools, "messages": [system, *record["messages"]]}
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError):
+            raise InputError(f"{place} is not a whole episode. Restore the file.") from None
+        records.append(record)
+    return records
+
+
+def key_of(record: Record) -> tuple[str, str, str]:
+    return record["shift"], record["variant"], record["task"]
+
+
+def differences(stored: Record, wanted: Record, within: str = "") -> Iterator[str]:
+    """Where `stored` departs from `wanted`, in words."""
+    for key, value in wanted.items():
+        found = stored.get(key)
+        if isinstance(value, dict) and isinstance(found, dict):
+            yield from differences(found, value, f"{within}{key}.")
+        elif found != value:
+            yield f"{within}{key} was {found!r}, is now {value!r}"
