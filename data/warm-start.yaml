@@ -1,6 +1,6 @@
 # The recipe of data/adapters/warm-start. `openagent warm-start --out DIR` trains it.
 model: HuggingFaceTB/SmolLM2-135M-Instruct
-worlds: 800
+worlds: 680
 seed: 0
 sft:
   learning_rate: 1.0e-3

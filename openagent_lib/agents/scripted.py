@@ -51,8 +51,7 @@ class Reference:
             step = steps[0]
             sought = step.meaning.gives
             arguments = _arguments(step, facts) | new_codes.get(step.name, {})
-            intent = f"Have {step.needs[0][0]}, want {step.want.field}. Get {sought}."
-            seen = yield self._call(step.name, arguments, news or intent)
+            seen = yield self._call(step.name, arguments, news or _intent(steps))
             news = ""
             if change := new_argument_in(seen, arguments) if "error" in seen else None:
                 seen = yield self._call(step.name, arguments | change, "Told a new value.")
@@ -70,7 +69,8 @@ class Reference:
         if steps is None:
             yield Action("refuse", "No other tool gives it.", remark=self._said(f"No {sought}."))
         else:
-            yield _answer(request, facts, factors, self._said(f"Have {sought}, done."))
+            done = self._said(f"Have {sought}. Want {sought}, done.")
+            yield _answer(request, facts, factors, done)
 
     def _call(self, name: str, arguments: Mapping[str, Value], remark: str) -> Action:
         return Action("call", calls=(Call(name, arguments),), remark=self._said(remark))
@@ -124,6 +124,17 @@ def _next_action(script: Script, conversation: Conversation) -> Action:
         if message.role != "assistant":
             action = script.send(message.content)
     return action
+
+
+def _intent(steps: Sequence[Step]) -> str:
+    """The next call's reason, worked backwards: each "from" is one look at the tool list."""
+    first = steps[0]
+    chain = [first.needs[0], first.gives]
+    for later in steps[1:]:
+        if later.want == first.want and chain[-1] in later.needs:
+            chain.append(later.gives)
+    fields = [field for field, _ in chain]
+    return f"Have {fields[0]}. Want {' from '.join(reversed(fields))}."
 
 
 def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:

@@ -1,6 +1,6 @@
 """The closed world that agents are trained in."""
 
 from openagent_lib.sandbox.sizes import PAPER_SIZES, Sizes
-from openagent_lib.sandbox.world import Sandbox, best_guess_accuracy
+from openagent_lib.sandbox.world import Sandbox
 
-__all__ = ["PAPER_SIZES", "Sandbox", "Sizes", "best_guess_accuracy"]
+__all__ = ["PAPER_SIZES", "Sandbox", "Sizes"]

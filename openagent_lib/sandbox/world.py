@@ -1,10 +1,9 @@
 """The closed world: records, tools and tasks, all drawn from seeds."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from functools import cache
 from random import Random
+from statistics import mean
 from typing import TYPE_CHECKING
 
 from pydantic import field_validator
@@ -61,21 +60,19 @@ class Sandbox(Settings):
 
         return DatasetDict({split: Dataset.from_list(rows(split)) for split in SPLITS})
 
+    def best_guess_accuracy(self) -> float:
+        """The percentage of test tasks won without tools, by giving each kind of question the
+        answer that is commonest for it in training."""
+        answers: defaultdict[object, Counter[object]] = defaultdict(Counter)
+        for scenario in self.scenarios("train"):
+            answers[scenario.request.wants][scenario.expected] += 1
+        guesses = {wants: counts.most_common(1)[0][0] for wants, counts in answers.items()}
+        return 100 * mean(s.expected == guesses[s.request.wants] for s in self.scenarios("test"))
+
 
 def route_of(scenario: Scenario) -> list[str]:
     """The tools of the shortest chain, as far as the tool list tells."""
     return [step.name for step in plan(scenario.request, scenario.listed_tools) or ()]
-
-
-def best_guess_accuracy(scenarios: Sequence[Scenario]) -> float:
-    """The percentage won without tools, by giving each kind of question its commonest answer.
-
-    The guesses are chosen with the answers in hand, so no real guesser can expect as much.
-    """
-    answers: defaultdict[object, Counter[str]] = defaultdict(Counter)
-    for scenario in scenarios:
-        answers[scenario.request.wants][json.dumps(scenario.expected)] += 1
-    return 100 * sum(max(counts.values()) for counts in answers.values()) / len(scenarios)
 
 
 @cache

@@ -105,6 +105,9 @@ DESCRIPTIONS = (
     "Shows which {out} a {key} has", "Takes a {key} and returns the {out}", "{key} to {out}",
     "Search for the {out} with a {key}", "Identify the {out} behind a {key}", "{out} by {key}",
     "Report the {out} at a {key}", "Query a {subject}'s {out} from its {key}",
+    "Get the {out} of the {subject} with a {key}", "For a {subject}'s {key}, return its {out}",
+    "Read off the {out} of a {subject} under a {key}", "Say what {out} is on file for a {key}",
+    "Scan the register for a {subject}'s {out}, by {key}",
 )  # fmt: skip
 MEASURE_DESCRIPTIONS = (
     "Compute the {out} between two {key}s", "The {out} from one {key} to another",

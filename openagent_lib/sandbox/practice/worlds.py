@@ -192,7 +192,7 @@ class _Builder:
         described = out.noun
         if out.kind == "pair" and rng.random() < 0.5:
             described += f" ({','.join(self.parts)})"
-        elif out.kind != "amount" and rng.random() < 0.2:
+        elif out.kind != "amount" and rng.random() < (0.5 if out.kind == "code" else 0.15):
             described += f" ({out.synonym})"
         wording = rng.choice(words.DESCRIPTIONS)
         description = wording.format(out=described, key=key.noun, subject=self.subject) + note
