@@ -18,11 +18,8 @@ def accuracy_figure(summaries: pd.DataFrame) -> Figure:
     groups = shown.groupby(shown["tier"].fillna(0), sort=True)
     heights = [group["shift"].nunique() + 0.2 for _, group in groups]
     with sns.axes_style("whitegrid"):
-        size = (
-            7,
-            1.1 + 0.3 * len(heights) + 0.17 * (1 + shown["arm"].nunique()) * sum(heights) / 1.3,
-        )
-        figure = Figure(figsize=size, layout="constrained")
+        inches = 0.9 + 0.3 * len(heights) + 0.13 * (1 + shown["arm"].nunique()) * sum(heights)
+        figure = Figure(figsize=(7, inches), layout="constrained")
         panels = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
         for axes, (_, group) in zip(panels[:, 0], groups, strict=True):
             _intervals(axes, group, "touched_accuracy", list(shown["arm"].unique()))

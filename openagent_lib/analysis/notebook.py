@@ -11,6 +11,7 @@ from IPython.display import HTML, Image
 from matplotlib.figure import Figure
 
 from openagent_lib.episode import Episode, Record
+from openagent_lib.errors import InputError
 from openagent_lib.scenario import Scenario
 
 _EDGES = {
@@ -21,6 +22,15 @@ _EDGES = {
     "-": "#d55e00",
 }
 _SPEAKERS = {"user": "user", "assistant": "agent", "tool": "tool"}
+
+
+def check_parameters(live: object, **texts: object) -> None:
+    """Papermill passes whatever was typed, and the string "false" would count as true."""
+    if not isinstance(live, bool):
+        raise InputError(f"live must be True or False, not {live!r}.")
+    for name, value in texts.items():
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be a string or None, not {value!r}.")
 
 
 def transcript(episode: Episode | Record) -> HTML:
@@ -41,7 +51,19 @@ def what_changed(before: Scenario, after: Scenario) -> HTML:
     return _block(_line(line[0], line[2:], _EDGES[line[0]]) for line in changes)
 
 
-def published(figure: Figure, data: pd.DataFrame, name: str, folder: str | None, alt: str) -> Image:
+def as_table(frame: pd.DataFrame) -> HTML:
+    """Without the index, and with empty cells left empty."""
+    page = frame.to_html(index=False, border=0, na_rep="", float_format="{:.1f}".format)
+    return HTML(f'<div style="overflow-x:auto">{page}</div>')  # type: ignore[no-untyped-call]
+
+
+def with_interval(summary: pd.DataFrame, metric: str) -> list[str]:
+    """Each value as "62 (50 to 73)"."""
+    bounds = summary[[metric, f"{metric}_low", f"{metric}_high"]].itertuples(index=False)
+    return ["" if pd.isna(row[0]) else "{:.0f} ({:.0f} to {:.0f})".format(*row) for row in bounds]
+
+
+def published(figure: Figure, data: pd.DataFrame, name: str, folder: str | None) -> Image:
     """The figure for the page. With a `folder`, also saves it as SVG and PNG, with its CSV."""
     picture = BytesIO()
     figure.savefig(picture, format="png", dpi=160)
@@ -51,7 +73,7 @@ def published(figure: Figure, data: pd.DataFrame, name: str, folder: str | None,
         stem.with_suffix(".png").write_bytes(picture.getvalue())
         figure.savefig(stem.with_suffix(".svg"))
         data.to_csv(stem.with_suffix(".csv"), index=False)
-    return Image(picture.getvalue(), alt=alt)  # type: ignore[no-untyped-call]
+    return Image(picture.getvalue())  # type: ignore[no-untyped-call]
 
 
 def _line(label: str, text: str, edge: str) -> str:

@@ -81,7 +81,7 @@ class PackedRow:
         return [*range(prompt), *(prompt + i for length in episodes for i in range(length))]
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        queries, keys, values = (x.split(list(self.lengths), 1) for x in (query, key, value))
+        queries, keys, values = (x.split_with_sizes(self.lengths, 1) for x in (query, key, value))
         mixed = [causal_attention(queries[0], keys[0], values[0])]
         for q, k, v in zip(queries[1:], keys[1:], values[1:], strict=True):
             mixed.append(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA, digest, read_json, write_json
@@ -29,12 +29,13 @@ class Support(Settings):
         return cls(source=lasting, digest=digest((folder / ADAPTER_WEIGHTS).read_bytes()))
 
     def folder(self) -> Path:
-        if Support.named(self.source).digest != self.digest:
+        folder = ADAPTERS / self.source  # An absolute source stands for itself.
+        if Support.named(str(folder)).digest != self.digest:
             raise InputError(
                 f"These weights were trained on another version of the adapter {self.source!r}. "
                 "Restore that version, or train them again."
             )
-        return adapter_folder(self.source)
+        return folder
 
 
 class Card(Settings):
@@ -45,6 +46,11 @@ class Card(Settings):
     sizes: Sizes
     records_seed: int = 0
     training: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("model")
+    @classmethod
+    def _valid_from_any_folder(cls, model: str) -> str:
+        return str(Path(model).resolve()) if Path(model).is_dir() else model
 
     def save(self, folder: Path) -> None:
         write_json(folder / CARD_FILE, self.model_dump())
@@ -57,7 +63,7 @@ def read_card(folder: Path) -> Card | None:
 
 
 def adapter_folder(source: str | Path) -> Path:
-    for folder in (ADAPTERS / source, Path(source)):
+    for folder in (Path(source), ADAPTERS / source):
         if (folder / ADAPTER_WEIGHTS).is_file():
             return folder.resolve()
     raise InputError(f"{source} is not a LoRA adapter: there is no {ADAPTER_WEIGHTS} in it.")
@@ -75,9 +81,9 @@ def resolve_weights(model: str | Path | None, adapter: str | Path | None) -> Wei
     if adapter is None:
         if model is None:
             raise InputError("Name a model, an adapter, or both.")
-        if not (Path(model) / ADAPTER_WEIGHTS).is_file():
-            return Weights(str(model), [], read_card(Path(model)))
-        model, adapter = None, model
+        if (Path(model) / ADAPTER_WEIGHTS).is_file():
+            return resolve_weights(None, model)
+        return Weights(str(model), [], read_card(Path(model)))
     folder = adapter_folder(adapter)
     card = read_card(folder)
     if card:

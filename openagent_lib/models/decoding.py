@@ -69,7 +69,7 @@ class SharedPromptDecoder:
         fresh = self._empty.new_empty(layers, 2, heads, len(ids), width)
         layout = _Reading([earlier for earlier, _ in pieces], lengths, fresh)
         last = [end - 1 for end in accumulate(lengths)]
-        return self._next_tokens(ids, positions, layout, last), fresh.split(lengths, 3)
+        return self._next_tokens(ids, positions, layout, last), fresh.split_with_sizes(lengths, 3)
 
     def _write(self, batch: "_Batch", tokens: list[int], limit: int) -> list[Continuation]:
         written: list[list[int]] = [[] for _ in tokens]
@@ -116,7 +116,7 @@ class _Reading:
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         self.fresh[layer, 0], self.fresh[layer, 1] = key, value
-        runs = query.split(self.lengths, 1), self.fresh[layer].split(self.lengths, 2)
+        runs = (x.split_with_sizes(self.lengths, -2) for x in (query, self.fresh[layer]))
         mixed = []
         for earlier, queries, own in zip(self.earlier, *runs, strict=True):
             keys, values = torch.cat([*(cache[layer] for cache in earlier), own], 2)
@@ -191,7 +191,7 @@ class _Batch:
         to_own = (queries @ keys.mT).masked_fill(self._unused, -torch.inf)
 
         weights = torch.cat([to_prompt, to_own], -1).softmax(-1)
-        mixed = weights[..., longest:] @ values
+        mixed: Tensor = weights[..., longest:] @ values
         for prompt, rows in self._groups:
             share = weights[rows, :, :, : prompt.shape[3]]
             mixed[rows] += torch.einsum("rhgt,htw->rhgw", share, prompt[layer, 1])

@@ -14,12 +14,12 @@ class Sizes(Settings):
     distances are in kilometres. With `degrees` it is the paper's "lon,lat", and they are in metres.
     """
 
-    name_letters: int = Field(5, ge=5, le=20)
-    tel_digits: int = Field(4, ge=4, le=15)
+    name_letters: int = Field(default=5, ge=5, le=20)
+    tel_digits: int = Field(default=4, ge=4, le=15)
     coordinates: Literal["grid", "degrees"] = "grid"
-    decimals: int = Field(2, ge=2, le=8)
-    price_step: int = Field(10, ge=1)
-    price_levels: int = Field(20, ge=20)
+    decimals: int = Field(default=2, ge=2, le=8)
+    price_step: int = Field(default=10, ge=1)
+    price_levels: int = Field(default=20, ge=20)
 
 
 PAPER_SIZES = Sizes(

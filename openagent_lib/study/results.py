@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from openagent_lib.analysis import episode_table, summarise
+from openagent_lib.analysis.intervals import Estimate, difference
 from openagent_lib.episode import Record
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA
@@ -49,9 +50,12 @@ class Results:
         """Of the first run. The model, the sandbox and the evaluation are the same in all."""
         return next(iter(self.runs.values()))
 
-    @property
-    def are_recorded(self) -> bool:
-        return all(folder.resolve().is_relative_to(RECORDED) for folder in self.runs)
+    def gain(self, arm: str, over: str, shift: str = "closed") -> Estimate:
+        """By how many points one arm beats another on the same touched tasks."""
+        rows = self.episodes[(self.episodes["shift"] == shift) & self.episodes["touched"]]
+        other = rows[rows["arm"] == over].groupby(["variant", "task"])["correct"].mean()
+        paired = rows[rows["arm"] == arm].join(other.rename("other"), on=["variant", "task"])
+        return difference(paired, "correct", "other")
 
     @cached_property
     def records(self) -> list[Record]:
@@ -68,9 +72,12 @@ class Results:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row for each arm and shift, over all seeds."""
+        """One row for each arm and shift, over all seeds, with the kinds it had `seen`."""
         arms = self.episodes.groupby("arm", sort=False)
-        return pd.concat([summarise(rows).assign(arm=arm) for arm, rows in arms], ignore_index=True)
+        seen = {manifest["arm"]: manifest["seen"] for manifest in self.runs.values()}
+        summary = pd.concat([summarise(rows).assign(arm=arm) for arm, rows in arms])
+        pairs = zip(summary["arm"], summary["shift"], strict=True)
+        return summary.assign(seen=[seen[arm].get(s) for arm, s in pairs]).reset_index(drop=True)
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -94,10 +101,10 @@ def _check_comparable(runs: dict[Path, Record]) -> None:
     seen: dict[tuple[str, int], Path] = {}
     for folder, manifest in runs.items():
         sibling = first_of_arm.setdefault(manifest["arm"], folder)
-        arms = ({"arm": m["settings"]["arm"]} for m in (manifest, runs[sibling]))
+        arm, its_arm = (m["settings"]["arm"] for m in (manifest, runs[sibling]))
         for other, found in (
             (first, store.differences(common(manifest), common(runs[first]))),
-            (sibling, store.differences(*arms)),
+            (sibling, store.differences(arm, its_arm)),
         ):
             if change := next(found, None):
                 raise InputError(f"{folder} and {other} cannot be compared: {change}.")

@@ -24,6 +24,7 @@ from openagent_lib.provenance import provenance
 from openagent_lib.settings import Precision, validated
 from openagent_lib.study import store
 from openagent_lib.study.evaluation import fingerprint
+from openagent_lib.study.exposure import kinds_seen
 from openagent_lib.study.profiles import Arm, Setup, load_profile, profile_path
 
 PROGRESS = "progress.json"
@@ -58,7 +59,7 @@ class Run:
         if self.folder.exists():
             self._check_made_alike(self.folder)
             return True
-        if (self.work / store.MANIFEST).exists():
+        if self._has_work_to_lose():
             self._check_made_alike(self.work)
         return False
 
@@ -153,6 +154,10 @@ class Run:
             "warm_start": self._warm_start and self._warm_start.digest,
         }
 
+    def _has_work_to_lose(self) -> bool:
+        """A start that failed at once, say on a misspelt model, must not block the next one."""
+        return any(any(self.work.glob(name)) for name in ("checkpoints/*", _TRAINED, _JOURNAL))
+
     def _check_made_alike(self, folder: Path) -> None:
         if not (folder / store.MANIFEST).exists():
             raise InputError(
@@ -178,8 +183,12 @@ class Run:
         except Timeout:
             raise InputError(f"Another process is working on {self.folder}.") from None
         with lock:
-            if not (self.work / store.MANIFEST).exists():
-                started = {"precision": settled(self.settings.precision), **provenance()}
+            if not self._has_work_to_lose():
+                started = {
+                    "seen": kinds_seen(self.settings.evaluation.shifts, self._warm_start),
+                    "precision": settled(self.settings.precision),
+                    **provenance(),
+                }
                 write_json(self.work / store.MANIFEST, self._identity | started)
             # A run keeps the precision it began in, even if it moves to another machine.
             yield _Progress(self.work / PROGRESS, store.read_manifest(self.work)["precision"])

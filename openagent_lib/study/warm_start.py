@@ -68,7 +68,9 @@ def check_results(folder: Path = ADAPTERS / "warm-start") -> pd.DataFrame:
         (*names, len(group), *percentage(group, "passed"))
         for names, group in checks.groupby(["check", "world"], sort=False)
     ]
-    return pd.DataFrame(rows, columns=["check", "world", "n", "passed", "low", "high"])
+    return pd.DataFrame(
+        rows, columns=["check", "world", "n", "passed", "passed_low", "passed_high"]
+    )
 
 
 def _train(recipe: Recipe, trained: dict[str, object], out: Path) -> None:
@@ -76,7 +78,7 @@ def _train(recipe: Recipe, trained: dict[str, object], out: Path) -> None:
     from openagent_lib.training.sft import train_sft
 
     conversations = practice_conversations(recipe)
-    training = {
+    training: dict[str, object] = {
         "recipe": trained,
         "data": digest([conversation.turns() for conversation in conversations]),
         "precision": settled(recipe.precision),

@@ -1,0 +1,23 @@
+title: OpenAgent, the book
+author: The OpenAgent book's contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", _build, data, results]
+
+# `openagent book` turns this off, and runs the chapters through papermill.
+execute:
+  execute_notebooks: force
+  allow_errors: false
+  timeout: 900
+
+parse:
+  myst_enable_extensions: [deflist, dollarmath]
+
+sphinx:
+  config:
+    nb_execution_raise_on_error: true
+    nb_render_markdown_format: myst
+    nb_output_stderr: remove  # Download bars and library notices.
+    myst_heading_anchors: 2
+    html_static_path: [book/_static]
+    html_css_files: [book.css]

@@ -1,0 +1,18 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Chapters
+    numbered: 1
+    chapters:
+      - file: notebooks/sandbox
+      - file: notebooks/fragility
+  - caption: Method
+    chapters:
+      - file: notebooks/warm_start
+      - file: book/shifts
+      - file: book/metrics
+      - file: book/departures
+  - caption: Manual
+    chapters:
+      - file: book/reproduce
+      - file: book/reference

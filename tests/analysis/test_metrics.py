@@ -1,0 +1,151 @@
+"""Each metric on a case worked by hand."""
+
+import math
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+from openagent_lib import InputError, Reply, rollout
+from openagent_lib.analysis import episode_table, summarise
+from openagent_lib.analysis.intervals import difference, percentage, relative_change
+from openagent_lib.analysis.table import exploration_score
+
+OK, INVALID, FAILED, NEW = ("ok", None), ("invalid", None), ("failed", "old"), ("ok", "new")
+
+
+def results(*pairs):
+    return [{"role": "tool", "status": status, "route": route} for status, route in pairs]
+
+
+def episode(shift, task, ending, *pairs, **changes):
+    return {
+        "shift": shift, "tier": None if shift == "closed" else 2, "variant": "", "task": task,
+        "touched": True, "touched_share": None, "recoverable": shift == "error_return",
+        "expected": None if shift == "fatal_error" else [1], "malformed_call": False,
+        "outcome": "answered" if ending in ("right", "wrong") else ending,
+        "correct": ending == "right", "messages": results(*pairs),
+    } | changes  # fmt: skip
+
+
+CLOSED = [
+    episode("closed", "a", "right", OK),
+    episode("closed", "b", "right", OK, OK),
+    episode("closed", "c", "right", INVALID, OK, OK),
+    episode("closed", "d", "refused"),
+    episode("closed", "e", "right", OK),
+]
+
+
+@pytest.fixture(scope="module")
+def rows():
+    shifted = [
+        episode("error_return", "a", "right", FAILED, FAILED, NEW),
+        episode("error_return", "b", "refused", OK, FAILED),
+        episode("error_return", "c", "malformed", INVALID, malformed_call=True),
+        episode("error_return", "d", "right", OK, touched=False),
+        episode("error_return", "e", "not_run"),
+        episode("fatal_error", "a", "refused", FAILED),
+        episode("fatal_error", "b", "wrong", FAILED),
+        episode("fatal_error", "c", "cut_off"),
+        episode("fatal_error", "d", "wrong"),
+    ]
+    return summarise(episode_table(CLOSED + shifted)).set_index("shift")
+
+
+def test_accuracy_leaves_out_what_was_not_run(rows):
+    assert rows.loc["closed", "accuracy"] == approx(80)
+    assert list(rows.loc["error_return", ["n", "not_run", "accuracy"]]) == [5, 1, 50]
+    assert rows.loc["error_return", "touched_accuracy"] == approx(100 / 3)
+
+
+def test_delta_is_relative_and_on_the_same_tasks(rows):
+    assert rows.loc["error_return", "delta"] == approx(100 * (2 / 3 - 1))
+    assert rows.loc["error_return", "touched_delta"] == approx(100 * (1 / 3 - 1))
+
+
+def test_ter_counts_the_agents_faults_and_not_ours(rows):
+    assert rows.loc["closed", "ter"] == approx(100 * 1 / 7)
+    assert rows.loc["error_return", "ter"] == approx(100 * 2 / 8)
+
+
+def test_atl(rows):
+    assert list(rows["atl"][:2]) == approx([7 / 5, 8 / 4])
+
+
+def test_aes_is_averaged_over_touched_tasks(rows):
+    assert rows.loc["error_return", "aes"] == approx((math.exp(-1) + 0 + 0) / 3)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "score"),
+    [
+        ([FAILED, NEW], 1),
+        ([NEW], 1),
+        ([FAILED, FAILED, FAILED, NEW], math.exp(-2)),
+        ([FAILED], 0),
+        ([FAILED, ("not_found", "new")], 0),
+    ],
+)
+def test_exploration_score(pairs, score):
+    assert exploration_score(results(*pairs)) == approx(score)
+
+
+def test_refusals_stand_beside_false_refusals(rows):
+    fatal = rows.loc["fatal_error"]
+    assert list(fatal[["refusal_rate", "refusal_rate_after_error", "cut_off"]]) == [25, 50, 1]
+    assert list(rows["false_refusal_rate"]) == approx([20, 25, 25])
+
+
+def test_cells_without_meaning_are_empty(rows):
+    assert rows.loc["closed", ["delta", "aes", "refusal_rate"]].isna().all()
+    assert rows.loc["fatal_error", ["accuracy", "delta", "atl"]].isna().all()
+
+
+def test_the_all_task_figure_is_estimated_where_only_touched_tasks_ran():
+    shifted = [
+        episode("trap", task, ending, touched_share=0.4)
+        for task, ending in (("a", "right"), ("b", "wrong"))
+    ]
+    row = summarise(episode_table(CLOSED + shifted)).iloc[1]
+    assert row["estimated"]
+    assert list(row[["accuracy", "delta", "touched_delta"]]) == approx([80 - 0.4 * 50, -25, -50])
+
+
+def test_a_service_that_never_answered_gives_no_score(closed, saying):
+    episodes = rollout(saying(Reply("", "not_run")), closed[:1])
+    row = summarise(episode_table(episodes)).iloc[0]
+    assert (row["not_run"], math.isnan(row["accuracy"])) == (1, True)
+
+
+def test_two_agents_are_not_mixed():
+    with pytest.raises(InputError, match="one agent"):
+        summarise(episode_table(CLOSED + CLOSED))
+
+
+def outcomes(seed=0, **columns):
+    return pd.DataFrame(columns).rename_axis("task").reset_index().assign(seed=seed)
+
+
+def test_an_interval_has_the_binomial_width():
+    half = percentage(outcomes(right=[1, 0] * 200), "right")
+    assert half == approx((50, 50 - 1.96 * 2.5, 50 + 1.96 * 2.5), abs=0.6)
+    assert percentage(outcomes(right=[0] * 10), "right") == approx((0, 0, 30.85), abs=0.01)
+
+
+def test_intervals_are_paired():
+    same = outcomes(before=[1, 0] * 50, after=[1, 0] * 50)
+    assert relative_change(same, "after", "before") == (0, 0, 0)
+    assert difference(same, "after", "before") == (0, 0, 0)
+    _, low, high = relative_change(same.assign(after=[0, 1] * 50), "after", "before")
+    assert low < -20 < 20 < high
+
+
+def test_variants_of_one_task_are_not_new_evidence():
+    once = outcomes(right=[1, 0] * 20)
+    assert percentage(pd.concat([once] * 3), "right") == percentage(once, "right")
+
+
+def test_seeds_that_disagree_widen_the_interval():
+    seeds = pd.concat([outcomes(0, right=[1] * 50), outcomes(1, right=[0] * 50)])
+    assert percentage(seeds, "right") == (50, 0, 100)

@@ -1,0 +1,158 @@
+import errno
+import json
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from openagent_lib import InputError
+from openagent_lib.models.cards import resolve_weights
+from openagent_lib.sandbox import poi
+from openagent_lib.study import run as run_module
+from openagent_lib.study import store
+from openagent_lib.study.evaluation import fingerprint
+from openagent_lib.study.results import Results
+from openagent_lib.study.run import Run
+from openagent_lib.study.verify import verify
+
+DISK_FULL = OSError(errno.ENOSPC, "No space left on device")
+
+
+def contents(run):
+    files = [store.PACKED_EPISODES, store.CURVE, "weights/adapter_model.safetensors"]
+    return [(run.folder / name).read_bytes() for name in files]
+
+
+def watch(monkeypatch, stop_at=None):
+    """Lists a run's progress reports, and fills the disk at one of them."""
+    seen = []
+
+    def note(self, stage, done, total):
+        seen.append((stage, done))
+        if (stage, done) == stop_at:
+            raise DISK_FULL
+
+    monkeypatch.setattr(run_module._Progress, "note", note)
+    return seen
+
+
+def test_a_run_stopped_at_every_stage_ends_like_one_never_stopped(
+    tiny_profile, tmp_path, monkeypatch
+):
+    profile = tiny_profile()
+    calm = Run(profile, "sft", 0, tmp_path / "calm")
+    calm.evaluate()
+
+    def again():
+        return Run(profile, "sft", 0, tmp_path / "stopped")
+
+    def stopped():
+        with pytest.raises(OSError, match="No space"):
+            again().evaluate()
+        assert not again().is_finished()
+        assert store.result_folders(tmp_path / "stopped") == []
+
+    watch(monkeypatch, ("training", 3))
+    stopped()
+    torn = again().work / "checkpoints/checkpoint-4"
+    torn.mkdir()
+    (torn / "optimizer.pt").write_bytes(b"half")
+
+    seen = watch(monkeypatch, ("evaluating", 3))
+    stopped()
+    assert seen[0] == ("training", 3)
+    with (again().work / "journal.jsonl").open("a") as journal:
+        journal.write('{"format": 1, "shi')
+
+    def no_room(records):
+        raise DISK_FULL
+
+    with monkeypatch.context() as patch:
+        seen = watch(patch)
+        patch.setattr(store, "packed", no_room)
+        stopped()
+    assert seen[0] == ("evaluating", 3)
+
+    again().evaluate()
+    assert contents(again()) == contents(calm)
+    assert not again().work.exists()
+    assert verify(calm.folder) == (8, [])
+
+
+def test_a_finished_run_is_skipped_and_says_how_it_was_made(tiny_profile, tmp_path, monkeypatch):
+    first = Run(tiny_profile(), "base", 0, tmp_path).evaluate()
+    seen = watch(monkeypatch)
+    run = Run(tiny_profile(seeds=[0, 5], batch_size=2), "base", 0, tmp_path)
+    assert (run.evaluate(), seen) == (first, [])
+    manifest = json.loads((run.folder / "run.json").read_text())
+    assert manifest.keys() >= {
+        "format", "settings", "commit", "fingerprint", "precision", "packages", "hardware",
+        "wall_seconds",
+    }  # fmt: skip
+
+
+def test_other_settings_are_neither_reused_nor_overwritten(tiny_profile, tmp_path):
+    Run(tiny_profile(), "base", 0, tmp_path).evaluate()
+    with pytest.raises(InputError, match="max_new_tokens was 3, is now 4"):
+        Run(tiny_profile(max_new_tokens=4), "base", 0, tmp_path).evaluate()
+    Run(tiny_profile(sft={"tasks": 1}), "sft", 0, tmp_path).train()
+    with pytest.raises(InputError, match="tasks was 1, is now 2"):
+        Run(tiny_profile(sft={"tasks": 2}), "sft", 0, tmp_path).evaluate()
+
+
+def test_another_sandbox_is_noticed(tiny_profile, tmp_path, monkeypatch):
+    from openagent_lib.sandbox import world
+
+    profile = tiny_profile()
+    Run(profile, "base", 0, tmp_path).evaluate()
+    monkeypatch.setitem(poi._LOOKUPS, poi.CALLER, ("tel", "name", "Reworded."))
+    monkeypatch.setattr(world, "_tasks", world._tasks.__wrapped__)
+    monkeypatch.setattr(run_module, "fingerprint", fingerprint.__wrapped__)
+    with pytest.raises(InputError, match="fingerprint was"):
+        Run(profile, "base", 0, tmp_path).is_finished()
+
+
+def test_two_processes_do_not_share_a_run(tiny_profile, tmp_path):
+    run = Run(tiny_profile(), "base", 0, tmp_path)
+    with FileLock(run.folder.with_name(".seed-0.lock")), pytest.raises(InputError, match="Another"):
+        run.evaluate()
+
+
+def test_weights_know_what_they_stand_on(tiny_profile, tiny_folder, tmp_path):
+    first = Run(tiny_profile(sft={"tasks": 2}), "sft", 0, tmp_path / "first")
+    first.evaluate()
+    below = first.folder / "weights"
+    second = Run(tiny_profile(sft={"tasks": 2}, warm_start=str(below)), "sft", 0, tmp_path / "next")
+    second.evaluate()
+    above = second.folder / "weights"
+    assert resolve_weights(None, above)[:2] == (str(tiny_folder), [below, above])
+    shutil.copy(above / "adapter_model.safetensors", below)
+    with pytest.raises(InputError, match="another version"):
+        resolve_weights(None, above)
+
+
+def test_a_full_fine_tune_is_saved_as_a_whole_model(tiny_profile, tiny_folder, tmp_path):
+    run = Run(tiny_profile(sft={"tasks": 2, "lora_rank": None}), "sft", 0, tmp_path)
+    assert len(run.evaluate()) == 8
+    trained, original = (f / "model.safetensors" for f in (run.folder / "weights", tiny_folder))
+    assert trained.read_bytes() != original.read_bytes()
+
+
+def test_runs_that_do_not_belong_together_are_not_pooled(tiny_profile, tmp_path):
+    Run(tiny_profile(), "base", 0, tmp_path).evaluate()
+    assert list(Results.load(tmp_path).summary["shift"]) == ["closed", "identity_erasure"]
+    Run(tiny_profile(max_new_tokens=4), "base", 1, tmp_path).evaluate()
+    with pytest.raises(InputError, match="cannot be compared: max_new_tokens"):
+        Results.load(tmp_path)
+
+
+@pytest.mark.parametrize("seed", ["[3, 4]", "3", -1, True])
+def test_a_notebook_parameter_of_the_wrong_type_is_refused(tiny_profile, tmp_path, seed):
+    with pytest.raises(InputError, match="one whole number"):
+        Run(tiny_profile(), "base", seed, tmp_path)
+
+
+def test_a_misspelt_model_does_not_block_the_corrected_run(tiny_profile, tmp_path):
+    with pytest.raises(InputError, match="Cannot load the model"):
+        Run(tiny_profile(model="./no/such/folder"), "base", 0, tmp_path).evaluate()
+    assert len(Run(tiny_profile(), "base", 0, tmp_path).evaluate()) == 8

@@ -1,0 +1,112 @@
+import csv
+import json
+import shlex
+import sys
+
+import pytest
+
+from openagent_lib.cli import main
+
+
+@pytest.fixture
+def openagent(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["openagent", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        return stop.value.code, printed.out + printed.err
+
+    return run
+
+
+def summary(folder):
+    with (folder / "summary.csv").open() as file:
+        return {row["shift"]: row for row in csv.DictReader(file)}
+
+
+def test_evaluate_writes_the_fixed_files_and_columns(openagent, tmp_path):
+    assert openagent("evaluate --agent always-refuse --tasks 30 --out e")[0] == 0
+    rows = summary(tmp_path / "e")
+    assert len(rows) == 21
+    assert ", ".join(list(rows["closed"])[:14]) == (
+        "shift, tier, n, not_run, cut_off, accuracy, delta, touched_accuracy, touched_delta, "
+        "ter, aes, atl, refusal_rate, false_refusal_rate"
+    )
+    fatal, error = rows["fatal_error"], rows["error_return"]
+    assert (fatal["tier"], fatal["refusal_rate"], fatal["accuracy"]) == ("4", "100.0", "")
+    assert (error["accuracy"], error["false_refusal_rate"], error["delta"]) == ("0.0", "100.0", "")
+    lines = (tmp_path / "e/episodes.jsonl").read_text().splitlines()
+    assert len(lines) == sum(int(row["n"]) for row in rows.values())
+    assert {"shift", "task", "outcome", "correct", "messages"} <= set(json.loads(lines[0]))
+    assert "fatal_error" in (tmp_path / "e/report.html").read_text()
+    assert openagent("verify e")[0] == 0
+
+
+def test_a_local_model_is_evaluated(openagent, tiny_folder, tmp_path):
+    assert openagent(f"evaluate --model {tiny_folder} --shifts closed --tasks 2 --out e")[0] == 0
+    row = summary(tmp_path / "e")["closed"]
+    assert (row["n"], row["accuracy"], row["false_refusal_rate"]) == ("2", "0.0", "0.0")
+    assert openagent("verify e")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("evaluate --out e", "either --agent"),
+        ("evaluate --agent reference --model m --out e", "either --agent"),
+        ("evaluate --agent referance --out e", "Did you mean 'reference'"),
+        ("evaluate --agent reference --shifts semantic_trapp --out e", "'semantic_trap'?"),
+        ("evaluate --agent reference --tasks 0 --out e", "tasks"),
+        ("evaluate --agent reference --tasks 881 --out e", "only 880"),
+        ("evaluate --agent reference --protocol xml --out e", "compact, paper"),
+        ("evaluate --adapter nowhere --out e", "not a LoRA adapter"),
+        ("evaluate --model ./no/such/folder --tasks 1 --out e", "Cannot load the model"),
+        ("reproduce --profile quik", "Did you mean 'quick'"),
+        ("reproduce --profile quick --arm stf", "base, sft"),
+        ("reproduce --profile quick --seed -1", "seed"),
+        ("verify .", "no run.json"),
+        ("book --results .", "openagent reproduce"),
+    ],
+)
+def test_bad_input_exits_with_2_and_names_the_cause(openagent, tmp_path, line, cause):
+    status, printed = openagent(line)
+    assert (status, cause in printed) == (2, True), printed
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_another_result_is_never_overwritten(openagent, tmp_path):
+    line = "evaluate --shifts closed --tasks 3 --out e --agent"
+    openagent(f"{line} reference")
+    before = (tmp_path / "e/episodes.jsonl").read_bytes()
+    status, printed = openagent(f"{line} memoriser")
+    assert (status, "agent was 'reference'" in printed) == (2, True)
+    assert openagent(f"{line} reference")[0] == 0
+    (tmp_path / "e/run.json").unlink()
+    assert openagent(f"{line} memoriser")[0] == 2
+    assert (tmp_path / "e/episodes.jsonl").read_bytes() == before
+
+
+def test_verify_exits_with_1_on_an_edited_summary(openagent, tmp_path):
+    openagent("evaluate --agent memoriser --shifts format_shift --tasks 3 --out e")
+    path = tmp_path / "e/summary.csv"
+    path.write_text(path.read_text().replace("-100.0", "-10.0"))
+    status, printed = openagent("verify e")
+    assert (status, "summary.csv does not follow" in printed) == (1, True)
+
+
+def test_list_prints_commands_that_work_and_whose_results_merge(openagent, tiny_profile, tmp_path):
+    profile = tiny_profile(seeds=[0, 1], sft={"tasks": 1})
+    listing = f"reproduce --profile {profile} --out 'my runs' --list"
+    commands = openagent(listing)[1].splitlines()
+    assert [shlex.split(command)[5:8:2] for command in commands] == [
+        ["base", "0"],
+        ["sft", "0"],
+        ["sft", "1"],
+    ]
+    elsewhere = commands[2].removeprefix("openagent ").replace("'my runs'", "other")
+    assert openagent(elsewhere)[0] == 0
+    (tmp_path / "other").rename(tmp_path / "my runs")
+    assert openagent(listing)[1].splitlines() == commands[:2]

@@ -1,0 +1,49 @@
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import yaml
+
+from openagent_lib.files import PROJECT
+
+
+def test_the_library_and_a_scripted_evaluation_load_no_training_package(tmp_path):
+    program = (
+        "import sys, pathlib, openagent_lib.cli, openagent_lib.study.reproduce\n"
+        "from openagent_lib.study.evaluate import Evaluation, evaluate\n"
+        "evaluate(pathlib.Path(sys.argv[1]), Evaluation(tasks=1), agent='reference')\n"
+        "print({'torch', 'trl', 'transformers', 'peft'} & set(sys.modules))"
+    )
+    ran = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
+    assert ran.stdout.strip() == "set()", ran.stderr
+
+
+def test_conda_installs_the_pins_of_pyproject():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    pins = project["dependencies"] + [pin for extra in extras.values() for pin in extra]
+    assert all(re.fullmatch(r"[\w-]+==[\w.]+", pin) for pin in pins)
+    *conda, pip = yaml.safe_load((PROJECT / "environment.yml").read_text())["dependencies"]
+    assert pip == {"pip": [f"--editable .[{','.join(extras)}]"]}
+    (torch,) = (pin for pin in pins if pin.startswith("torch=="))
+    assert torch.replace("torch==", "pytorch-cpu=") in conda
+
+
+def test_notebooks_are_stored_without_outputs_and_take_parameters():
+    notebooks = list((PROJECT / "notebooks").glob("*.ipynb"))
+    assert notebooks
+    for path in notebooks:
+        cells = json.loads(path.read_bytes())["cells"]
+        assert not any(cell.get("outputs") for cell in cells), path
+        assert any("parameters" in cell["metadata"].get("tags", ()) for cell in cells), path
+
+
+def test_the_python_in_the_manual_runs():
+    pages = "\n".join(path.read_text() for path in (PROJECT / "book").glob("*.md"))
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", pages, re.DOTALL):
+        exec(code, names)
+    assert names["both"].condition.shift == "shouting+format_shift"
+    assert list(names["summary"]["accuracy"]) == [100, 100]
