@@ -19,5 +19,7 @@ sphinx:
     nb_render_markdown_format: myst
     nb_output_stderr: remove  # Download bars and library notices.
     myst_heading_anchors: 2
+    html_theme_options:
+      navbar_persistent: []  # The sidebar has the search box already.
     html_static_path: [book/_static]
     html_css_files: [book.css]

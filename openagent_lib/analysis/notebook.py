@@ -1,6 +1,5 @@
 """Display helpers for the chapters. Whatever a user or a model wrote is shown as text."""
 
-import difflib
 from collections.abc import Iterable
 from html import escape
 from io import BytesIO
@@ -47,7 +46,8 @@ def transcript(episode: Episode | Record) -> HTML:
 def what_changed(before: Scenario, after: Scenario) -> HTML:
     """The lines of the prompt and the query that differ."""
     old, new = ("\n".join(s.opening().turns()).splitlines() for s in (before, after))
-    changes = [line for line in difflib.ndiff(old, new) if line[0] in "+-"]
+    changes = [f"- {line}" for line in old if line not in new]
+    changes += [f"+ {line}" for line in new if line not in old]
     return _block(_line(line[0], line[2:], _EDGES[line[0]]) for line in changes)
 
 

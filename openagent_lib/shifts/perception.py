@@ -7,7 +7,6 @@ from typing import Any
 from openagent_lib.sandbox.faults import on_route
 from openagent_lib.sandbox.toolmaking import meaning_of, schema_for
 from openagent_lib.scenario import Result, Scenario
-from openagent_lib.scoring import tidy
 from openagent_lib.shifts import names
 from openagent_lib.shifts.rewordings import BLURRED, CHATTER
 from openagent_lib.shifts.shift import Change, Draw, Shift, tool_shift
@@ -65,7 +64,7 @@ def set_trap(scenario: Scenario, draw: Draw) -> Scenario:
         result = live.run(arguments)
         if result.status != "ok":
             return result
-        return Result({**result.fields, output: _decoy(result.fields[output])})
+        return Result({**result.fields, output: _decoy(output, result.fields[output])})
 
     description = names.TRAP_DESCRIPTIONS[draw.variant][scenario.split]
     trap = replace(live.described(description=description, meaning=None), run=mislead)
@@ -73,10 +72,11 @@ def set_trap(scenario: Scenario, draw: Draw) -> Scenario:
     return scenario.replacing(draw.variant, on_route(trap, "old"), on_route(real, "new"))
 
 
-def _decoy(true: str | float) -> str | float:
+def _decoy(output: str, true: str | float) -> str | float:
     """A fixed value, but for the rare case in which that would be the true one."""
     if not isinstance(true, str):
-        return 113.6 if tidy(true) != 113.6 else 114.6
+        fixed = 113.6 if output == "distance" else 15
+        return fixed if abs(true - fixed) > 1 else fixed + 10
     digits = len(true.split(",")[0].split(".")[-1])
     east, north = (f"{lead}{'7' * digits}"[:digits] for lead in ("39", "40"))
     landmark = f"116.{east},39.9{north[1:]}" if "." in true else f"{east},{north}"

@@ -9,7 +9,8 @@ from threading import Event, Thread
 
 from tqdm import tqdm
 
-from openagent_lib.errors import InputError
+from openagent_lib.episode import Record
+from openagent_lib.errors import Failure, InputError
 from openagent_lib.files import PROJECT, read_json
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.profiles import load_profile, profile_path
@@ -55,13 +56,19 @@ def _showing_progress(path: Path, label: str) -> Iterator[None]:
     """The run is another process, so it reports through a file."""
     over = Event()
 
+    def report() -> Record | None:
+        try:
+            return read_json(path, 1)
+        except InputError:  # Not there yet, or gone with the finished run.
+            return None
+
+    left_by_an_earlier_start = report()
+
     def follow() -> None:
         stage = None
         with tqdm(desc=f"{label}, loading", leave=False, smoothing=0, unit="") as bar:
             while not over.wait(2):
-                try:
-                    state = read_json(path, 1)
-                except InputError:  # Not there yet, or gone with the finished run.
+                if not (state := report()) or state == left_by_an_earlier_start:
                     continue
                 if state["stage"] != stage:
                     stage = state["stage"]
@@ -76,6 +83,9 @@ def _showing_progress(path: Path, label: str) -> Iterator[None]:
     follower.start()
     try:
         yield
+    except (KeyboardInterrupt, Failure):
+        tqdm.write(f"{label}: stopped. The same command goes on from its last checkpoint.")
+        raise
     finally:
         over.set()
         follower.join()
