@@ -6,11 +6,11 @@ sandbox:
   protocol: compact
   sizes: {name_letters: 5, tel_digits: 4, coordinates: grid, decimals: 2, price_step: 10}
 evaluation:
-  tasks: 80
-  touched_per_shift: 30
+  tasks: 64
+  touched_per_shift: 24
+  max_turns: 10
   shifts:
     - semantic_trap
-    - identity_erasure
     - error_return
     - tool_redirection
     - logic_inversion
