@@ -98,13 +98,18 @@ VAGUE_WORDS = (
 ).split()
 OPAQUE_STEMS = "fn op api proc x cmd svc util job Act Unit Rpc".split()
 
-DESCRIPTIONS = (
+_PLAIN_DESCRIPTIONS = (
     "Get the {out} for a {key}", "Returns the {out} of a {key}", "Look up a {out} by {key}",
-    "Find the {out} from a {key}", "Given a {key}, gives the {out}", "Turn a {key} into its {out}",
-    "The {out} of a {subject}, by {key}", "Map a {key} to a {out}", "Fetch {out} using {key}",
+    "Find the {out} from a {key}", "Fetch {out} using {key}", "Report the {out} at a {key}",
+    "Gives the {out} from a {key}", "Retrieve the {out} for a {key}",
+)  # fmt: skip
+# Mostly plain ones, in which a small model can find what a tool takes within an hour of training.
+DESCRIPTIONS = (
+    *_PLAIN_DESCRIPTIONS * 4, "Given a {key}, gives the {out}", "Turn a {key} into its {out}",
+    "The {out} of a {subject}, by {key}", "Map a {key} to a {out}",
     "Shows which {out} a {key} has", "Takes a {key} and returns the {out}", "{key} to {out}",
     "Search for the {out} with a {key}", "Identify the {out} behind a {key}", "{out} by {key}",
-    "Report the {out} at a {key}", "Query a {subject}'s {out} from its {key}",
+    "Query a {subject}'s {out} from its {key}",
     "Get the {out} of the {subject} with a {key}", "For a {subject}'s {key}, return its {out}",
     "Read off the {out} of a {subject} under a {key}", "Say what {out} is on file for a {key}",
     "Scan the register for a {subject}'s {out}, by {key}",
