@@ -16,18 +16,19 @@ CALLER = "caller_id_lookup"
 ADULT = "get_adult_cost_by_name"
 CHILD = "get_child_cost_by_name"
 
-# Name: what it takes, what it gives, and its description.
+# Name: what it takes and what it gives.
 _LOOKUPS = {
-    SEARCH: ("name", "location", "Search the map for the location (lon,lat) of a name."),
-    "administrative_division_query": ("name", "district", "Give the district for a place's name."),
-    "fetch_poi_category": ("name", "category", "Give the category for a place's name."),
-    CONTACT: ("location", "tel", "Find the tel (phone number) of the place at a location."),
-    "reverse_geocoding": ("location", "district", "Give the district that a location lies in."),
-    "venue_type_identifier": ("location", "category", "Give the category found at a location."),
-    CALLER: ("tel", "name", "Find the name of the place that has a tel."),
-    "regional_mapping_by_tel": ("tel", "district", "Give the district that a tel belongs to."),
-    "service_catalog_search": ("tel", "category", "Give the category listed for a tel."),
+    SEARCH: ("name", "location"),
+    "administrative_division_query": ("name", "district"),
+    "fetch_poi_category": ("name", "category"),
+    CONTACT: ("location", "tel"),
+    "reverse_geocoding": ("location", "district"),
+    "venue_type_identifier": ("location", "category"),
+    CALLER: ("tel", "name"),
+    "regional_mapping_by_tel": ("tel", "district"),
+    "service_catalog_search": ("tel", "category"),
 }
+_GLOSSED = {"location": "location (lon,lat)", "tel": "tel (phone number)"}
 _ENDPOINTS = {
     f"{end}_{axis}": Slot("location", entity, part)
     for entity, end in enumerate(("start", "end"))
@@ -37,20 +38,20 @@ _ENDPOINTS = {
 
 def poi_tools(rows: Sequence[Row], sizes: Sizes) -> tuple[LiveTool, ...]:
     lookups = [
-        lookup_tool(name, description, lookup_meaning(takes, gives), rows)
-        for name, (takes, gives, description) in _LOOKUPS.items()
+        lookup_tool(name, f"{_described(takes, gives)}.", lookup_meaning(takes, gives), rows)
+        for name, (takes, gives) in _LOOKUPS.items()
     ]
     unit = "km" if sizes.coordinates == "grid" else "metres"
     measure = measuring_tool(
         DISTANCE,
-        f"Calculate the distance in {unit} between two locations (lon,lat); use mode=2.",
+        f"Calculate the distance between two locations (lon,lat), in {unit}; use mode=2.",
         Meaning("distance", "distance", _ENDPOINTS, {"mode": 2}),
         partial(distance, sizes=sizes),
     )
     prices = [
         lookup_tool(
             name,
-            f"Give the {field} for a name, discounted to {factor} x the original; use mode=1.",
+            f"{_described('name', field)}, discounted to {factor} x the original; use mode=1.",
             Meaning(field, "discounted_price", {"name": Slot("name")}, {"mode": 1}, factor),
             rows,
             echo="query_value",
@@ -58,6 +59,11 @@ def poi_tools(rows: Sequence[Row], sizes: Sizes) -> tuple[LiveTool, ...]:
         for name, field, factor in ((ADULT, "adult price", 0.5), (CHILD, "child price", 0.2))
     ]
     return (*lookups, measure, *prices)
+
+
+def _described(takes: str, gives: str) -> str:
+    # One plain form for all: on the dev split, the small model lost its way among varied ones.
+    return f"Get the {_GLOSSED.get(gives, gives)} from a {takes}"
 
 
 def lookup_meaning(takes: str, gives: str) -> Meaning:

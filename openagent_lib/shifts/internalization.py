@@ -43,7 +43,7 @@ def fail_for_good(scenario: Scenario, draw: Draw) -> Scenario:
 
 
 def move_to_medicine(scenario: Scenario, draw: Draw) -> Scenario:
-    unit = "km" if " km " in scenario.tool(DISTANCE).tool.description else "metres"
+    unit = "km" if ", in km" in scenario.tool(DISTANCE).tool.description else "metres"
     for old, (name, wording) in MEDICAL_TOOLS.items():
         live = scenario.tool(old)
         description = wording.format(unit=unit, factor=meaning_of(live).factor)

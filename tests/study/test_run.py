@@ -105,7 +105,7 @@ def test_another_sandbox_is_noticed(tiny_profile, tmp_path, monkeypatch):
 
     profile = tiny_profile()
     Run(profile, "base", 0, tmp_path).evaluate()
-    monkeypatch.setitem(poi._LOOKUPS, poi.CALLER, ("tel", "name", "Reworded."))
+    monkeypatch.setitem(poi._GLOSSED, "tel", "telephone")
     monkeypatch.setattr(world, "_tasks", world._tasks.__wrapped__)
     monkeypatch.setattr(run_module, "fingerprint", fingerprint.__wrapped__)
     with pytest.raises(InputError, match="fingerprint was"):
