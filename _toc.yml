@@ -9,6 +9,7 @@ parts:
   - caption: Method
     chapters:
       - file: notebooks/warm_start
+      - file: book/methods
       - file: book/shifts
       - file: book/metrics
       - file: book/departures

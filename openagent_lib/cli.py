@@ -73,7 +73,7 @@ def evaluate(
     protocol: Annotated[
         str | None, Option(help="compact or paper.", show_default="as trained, else compact")
     ] = None,
-    shifts: Annotated[str | None, Option(metavar="A,B", show_default="all")] = None,
+    shifts: Annotated[str | None, Option(metavar="A,B", show_default="the 19")] = None,
     tasks: Annotated[
         int | None,
         Option(help="Test tasks for each shift.", show_default=f"880; {_MODEL_TASKS} for a model"),

@@ -51,6 +51,7 @@ class Message:
     action: Action | None = None
     status: Status | None = None
     route: Route | None = None
+    tokens: tuple[int, ...] | None = None  # As a local model wrote them.
 
 
 class Protocol(ABC):
@@ -77,7 +78,7 @@ class Protocol(ABC):
 
 @dataclass(frozen=True)
 class Conversation:
-    """An episode so far. Only scripted agents may look at `request`."""
+    """An episode so far. No model is ever shown `request`."""
 
     protocol: Protocol
     tools: tuple[Tool, ...]
@@ -86,6 +87,10 @@ class Conversation:
 
     def extended(self, *messages: Message) -> "Conversation":
         return replace(self, messages=self.messages + messages)
+
+    def saying(self, action: Action) -> Message:
+        """The agent's message that performs `action`, in this conversation's protocol."""
+        return Message("assistant", self.protocol.write(action), action)
 
     def turns(self) -> tuple[str, ...]:
         """All that a model sees: the system prompt, then user and assistant texts in turn."""
@@ -108,6 +113,7 @@ class Reply:
 
     text: str
     interrupted: Literal["cut_off", "not_run"] | None = None
+    tokens: tuple[int, ...] | None = None
 
 
 Agent = Callable[[Sequence[Conversation]], Sequence[Reply]]

@@ -29,6 +29,9 @@ class Episode:
     def correct(self) -> bool:
         """Solved. A right refusal is not an answer: it counts in the refusal rate."""
         expected = self.scenario.expected
+        routes = [message.route for message in self.conversation.messages]
+        if self.scenario.old_route_is_wrong and "old" in routes:
+            return False
         return bool(self.answer and expected and is_correct(self.answer, expected))
 
     def record(self) -> Record:

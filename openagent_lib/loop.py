@@ -1,6 +1,7 @@
-"""The one rollout loop, for demonstrations, evaluation and replay alike."""
+"""The one rollout loop, for demonstrations, evaluation, GRPO and replay alike."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from openagent_lib.conversation import Agent, Conversation, Message, Reply
@@ -42,16 +43,27 @@ def rollout(
 def _step(
     scenario: Scenario, conversation: Conversation, reply: Reply, max_turns: int
 ) -> tuple[Conversation, Outcome | None]:
+    said = Message("assistant", reply.text, tokens=reply.tokens)
     if reply.interrupted:
         # Never read: half a reply can look like a call, an answer or a refusal.
-        return conversation.extended(Message("assistant", reply.text)), reply.interrupted
+        return conversation.extended(said), reply.interrupted
     action = scenario.protocol.read(reply.text)
-    conversation = conversation.extended(Message("assistant", reply.text, action))
+    conversation = conversation.extended(replace(said, action=action))
     if action.kind == "call":
-        conversation = conversation.extended(*map(scenario.execute, action.calls))
+        for call in action.calls:
+            result = scenario.execute(call, _earlier_results(conversation, call.name))
+            conversation = conversation.extended(result)
     elif action.kind == "ask":
         conversation = conversation.extended(Message("user", scenario.user_reply))
     else:
         return conversation, _ENDINGS.get(action.kind, "malformed")
     turns = sum(message.role == "assistant" for message in conversation.messages)
     return conversation, "out_of_turns" if turns >= max_turns else None
+
+
+def _earlier_results(conversation: Conversation, tool: str) -> int:
+    """How often the tool has had a result to give. A wrong call must not use up its noise."""
+    calls = (call for m in conversation.messages if m.action for call in m.action.calls)
+    statuses = (m.status for m in conversation.messages if m.role == "tool")
+    answered = zip(calls, statuses, strict=False)
+    return sum(call.name == tool and status in ("ok", "failed") for call, status in answered)

@@ -60,7 +60,8 @@ class Condition:
 class Scenario:
     """`expected` is None where the task cannot be solved, and the right reply is to refuse.
 
-    The scripted user gives `user_reply` to any question.
+    The scripted user gives `user_reply` to any question. `disturb` may alter a tool's result, and
+    is told how many that tool has given before.
     """
 
     task: str
@@ -73,6 +74,8 @@ class Scenario:
     write_result: Callable[[Mapping[str, Value]], str] = as_json
     split: Split = "test"
     condition: Condition = field(default_factory=Condition)
+    disturb: Callable[[Call, Message, int], Message] | None = None
+    old_route_is_wrong: bool = False  # The query rules it out, although it works.
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -98,21 +101,23 @@ class Scenario:
         at = self.tools.index(self.tool(name))
         return replace(self, tools=self.tools[:at] + tools + self.tools[at + 1 :])
 
-    def execute(self, call: Call) -> Message:
+    def execute(self, call: Call, earlier_results: int = 0) -> Message:
         result = self._run(call)
         text = self.write_result(result.fields) if result.fields else ""
-        return Message("tool", text, status=result.status, route=result.route)
+        message = Message("tool", text, status=result.status, route=result.route)
+        return self.disturb(call, message, earlier_results) if self.disturb else message
 
     def _run(self, call: Call) -> Result:
-        try:
-            live = self.tool(call.name)
-        except InputError:
-            return error("unknown tool", "invalid")
-        try:
-            arguments = _checked(call.arguments, live.tool.parameters)
-        except ValueError as fault:
-            return error(str(fault), "invalid")
-        return live.run(arguments)
+        """Among tools of one name, the arguments decide."""
+        complaint = "unknown tool"
+        for live in (live for live in self.tools if live.tool.name == call.name):
+            try:
+                arguments = _checked(call.arguments, live.tool.parameters)
+            except ValueError as fault:
+                complaint = str(fault)
+            else:
+                return live.run(arguments)
+        return error(complaint, "invalid")
 
 
 def _checked(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,15 +18,21 @@ from openagent_lib.settings import Precision
 REPLY_TOKENS = {"compact": 96, "paper": 512}
 
 
+# Texts, and the ids of the replies among them: one text can be sampled as different ids.
+_History = tuple[tuple[str, ...], tuple[tuple[int, ...], ...]]
+
+
 class _Memory(NamedTuple):
     past: Any
     tokens: int
 
 
 class LocalAgent:
-    """Greedy and batched. A reply stays in its episode as the very ids that were written."""
+    """Batched, and greedy by default. A reply stays in its episode as the ids that were written."""
 
-    def __init__(self, model: Any, tokenizer: Any, max_new_tokens: int | None = None) -> None:
+    def __init__(
+        self, model: Any, tokenizer: Any, max_new_tokens: int | None = None, temperature: float = 0
+    ) -> None:
         self._chat, self._max_new_tokens = ChatFormat(tokenizer), max_new_tokens
         self._context = context_length(model, tokenizer)
         stop_ids = [self._chat.end_of_turn, tokenizer.eos_token_id]
@@ -34,8 +40,8 @@ class LocalAgent:
         if decoder is PlainDecoder:
             kind = model.config.model_type
             print(f"{kind} models cannot share a prompt: using plain generation.", file=sys.stderr)
-        self._decode = decoder(model.eval(), stop_ids, self._context)
-        self._memories: dict[tuple[str, ...], _Memory] = {}
+        self._decode = decoder(model.eval(), stop_ids, self._context, temperature)
+        self._memories: dict[_History, _Memory] = {}
 
     @classmethod
     def load(
@@ -54,29 +60,35 @@ class LocalAgent:
         return cls(loaded.to(device()), tokenizer, max_new_tokens)
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        texts = [conversation.turns() for conversation in conversations]
+        histories = [
+            (c.turns(), tuple(m.tokens for m in c.messages if m.tokens is not None))
+            for c in conversations
+        ]
         turns, used = {}, {}
-        for text in dict.fromkeys(texts):
-            turn, own_tokens = self._turn(text)
+        for index, history in enumerate(histories):
+            turn, own_tokens = self._turn(history)
             if len(turn.prompt) + own_tokens <= self._context:
-                turns[text], used[text] = turn, own_tokens
+                turns[index], used[index] = turn, own_tokens
         # Episodes that are not in this batch have ended, and their caches can go.
         self._memories = {}
-        replies = dict.fromkeys(texts, Reply("", "cut_off"))
+        replies = [Reply("", "cut_off")] * len(conversations)
         if turns:
             limit = self._max_new_tokens or REPLY_TOKENS[conversations[0].protocol.name]
             continuations = self._decode(list(turns.values()), limit)
-            for text, (ids, past) in zip(turns, continuations, strict=True):
-                reply = self._chat.tokenizer.decode(ids, clean_up_tokenization_spaces=False)
-                replies[text] = Reply(reply, "cut_off" if past is None else None)
+            for index, (ids, past) in zip(turns, continuations, strict=True):
+                text = self._chat.tokenizer.decode(ids, clean_up_tokenization_spaces=False)
+                replies[index] = Reply(text, "cut_off" if past is None else None, tuple(ids))
                 if past is not None:
-                    self._memories[*text, reply] = _Memory(past, used[text] + len(ids))
-        return [replies[text] for text in texts]
+                    texts, written = histories[index]
+                    after = (*texts, text), (*written, tuple(ids))
+                    self._memories[after] = _Memory(past, used[index] + len(ids))
+        return replies
 
-    def _turn(self, text: tuple[str, ...]) -> tuple[Turn, int]:
-        prompt = tuple(self._chat.prompt(text[0]))
-        if memory := self._memories.get(text[:-1]):
-            new = [self._chat.end_of_turn, *self._chat.user_turn(text[-1], first=False)]
+    def _turn(self, history: _History) -> tuple[Turn, int]:
+        texts, written = history
+        prompt = tuple(self._chat.prompt(texts[0]))
+        if memory := self._memories.get((texts[:-1], written)):
+            new = [self._chat.end_of_turn, *self._chat.user_turn(texts[-1], first=False)]
             return Turn(prompt, memory.past, new), memory.tokens + len(new)
-        new, _ = self._chat.episode(text[1:])
+        new, _ = self._chat.episode(texts[1:])
         return Turn(prompt, None, new), len(new)

@@ -1,10 +1,11 @@
-"""How the reference agent reads a tool's text: values, redirections and new argument values."""
+"""How the reference agent reads a tool's text: values, advice, and signs of a passing fault."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from openagent_lib.meaning import Value
+from openagent_lib.sandbox.noise_wordings import ECHO_KEYS
 from openagent_lib.scoring import tidy
 
 _VALUE = r'"?([\w.,-]*\w)'
@@ -32,3 +33,11 @@ def new_argument_in(text: str, sent: Mapping[str, Any]) -> dict[str, Value]:
         ):
             return {key: found[1] if isinstance(old, str) else tidy(float(found[1]))}
     return {}
+
+
+def deserves_another_try(text: str, sent: Mapping[str, Any]) -> bool:
+    """An error says so, or the result breaks off, or it is about an input that was not sent."""
+    if "error" in text:
+        return bool(re.search(r"\b(again|retry)\b", text, re.IGNORECASE))
+    echoes = {value_in(text, key) for keys in ECHO_KEYS.values() for key in keys} - {None}
+    return text.count("{") > text.count("}") or not echoes <= set(map(str, sent.values()))

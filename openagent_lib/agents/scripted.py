@@ -6,16 +6,62 @@ A script is a generator that yields an action and is sent the text that came bac
 import json
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from openagent_lib.agents.observations import new_argument_in, tool_named_in, value_in
+from openagent_lib.agents.observations import (
+    deserves_another_try,
+    new_argument_in,
+    tool_named_in,
+    value_in,
+)
 from openagent_lib.conversation import Action, Call, Conversation, Protocol, Reply, Tool
 from openagent_lib.meaning import Given, Request, Value
 from openagent_lib.sandbox.planning import Fact, Step, given_facts, plan
 from openagent_lib.scoring import tidy
 
 Script = Generator[Action, str, None]
-Remarks = Literal["none", "planning"]
+Remarks = Literal["none", "planning", "reworded"]
+
+
+class _Voice(NamedTuple):
+    """The words of the reference agent's remarks. The default is to make none."""
+
+    plan: str = ""
+    link: str = ""
+    new_value: str = ""
+    new_tool: str = ""
+    backup: str = ""
+    again: str = ""
+    stuck: str = ""
+    done: str = ""
+    division: str = ""
+
+
+_VOICES: dict[Remarks, _Voice] = {
+    "none": _Voice(),
+    "planning": _Voice(
+        plan="Have {have}. Want {chain}.",
+        link=" from ",
+        new_value="Told a new value.",
+        new_tool="Told another tool.",
+        backup="No {field}. Get {field} from the backup.",
+        again="Bad result. Try again.",
+        stuck="No {field}.",
+        done="Have {field}. Want {field}, done.",
+        division="Original {field}: {seen} / {factor} = {value}.",
+    ),
+    "reworded": _Voice(
+        plan="The {have} is known. My goal is {chain}.",
+        link=", which needs ",
+        new_value="It asks for a changed argument.",
+        new_tool="It points elsewhere.",
+        backup="The {field} did not come, so I turn to the spare.",
+        again="That looks wrong, so I repeat it.",
+        stuck="The {field} is out of reach.",
+        done="That settles the {field}, so I can reply.",
+        division="Undoing the cut on the {field}, {seen} over {factor} makes {value}.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +80,8 @@ class Reference:
         ]
 
     def _script(self, request: Request, listed: Sequence[Tool]) -> Script:
-        tools = {tool.name: tool for tool in listed}
+        voice = _VOICES[self.remarks]
+        tools = {tool.name: tool for tool in listed if tool.meaning}
         facts = given_facts(request)
         for entity, given in enumerate(request.givens):
             if given.value is None:
@@ -51,32 +98,29 @@ class Reference:
             step = steps[0]
             sought = step.meaning.gives
             arguments = _arguments(step, facts) | new_codes.get(step.name, {})
-            seen = yield self._call(step.name, arguments, news or _intent(steps))
+            seen = yield _call(step.name, arguments, news or _intent(steps, voice))
             news = ""
             if change := new_argument_in(seen, arguments) if "error" in seen else None:
-                seen = yield self._call(step.name, arguments | change, "Told a new value.")
+                seen = yield _call(step.name, arguments | change, voice.new_value)
                 if change.keys() <= step.meaning.constants.keys():
                     new_codes[step.name] = change
+            elif deserves_another_try(seen, arguments):
+                seen = yield _call(step.name, arguments, voice.again)
             if (value := value_in(seen, step.meaning.output)) is not None:
                 facts[step.gives], factors[step.gives] = value, step.meaning.factor
                 continue
             broken = tools.pop(step.name)
             if successor := tool_named_in(seen):
                 tools = {successor: replace(broken, name=successor, meaning=step.meaning)} | tools
-                news = "Told another tool."
+                news = voice.new_tool
             else:
-                news = f"No {sought}. Get {sought} from the backup."
+                news = voice.backup.format(field=sought)
         if steps is None:
-            yield Action("refuse", "No other tool gives it.", remark=self._said(f"No {sought}."))
+            yield Action(
+                "refuse", "No other tool gives it.", remark=voice.stuck.format(field=sought)
+            )
         else:
-            done = self._said(f"Have {sought}. Want {sought}, done.")
-            yield _answer(request, facts, factors, done)
-
-    def _call(self, name: str, arguments: Mapping[str, Value], remark: str) -> Action:
-        return Action("call", calls=(Call(name, arguments),), remark=self._said(remark))
-
-    def _said(self, remark: str) -> str:
-        return remark if self.remarks == "planning" else ""
+            yield _answer(request, facts, factors, voice, sought)
 
 
 @dataclass(frozen=True)
@@ -97,13 +141,13 @@ class Memoriser:
         request = replace(request, givens=givens)
         facts, factors = given_facts(request), {}
         for step in plan(request, self.tools) or ():
-            seen = yield Action("call", calls=(Call(step.name, _arguments(step, facts)),))
+            seen = yield _call(step.name, _arguments(step, facts))
             try:
                 facts[step.gives] = str(json.loads(seen)[step.meaning.output])
             except (ValueError, KeyError):
                 facts[step.gives] = "0"
             factors[step.gives] = step.meaning.factor
-        yield _answer(request, facts, factors, "")
+        yield _answer(request, facts, factors, _Voice())
 
 
 def always_refuse(conversations: Sequence[Conversation]) -> list[Reply]:
@@ -126,15 +170,19 @@ def _next_action(script: Script, conversation: Conversation) -> Action:
     return action
 
 
-def _intent(steps: Sequence[Step]) -> str:
-    """The next call's reason, worked backwards: each "from" is one look at the tool list."""
+def _call(name: str, arguments: Mapping[str, Value], remark: str = "") -> Action:
+    return Action("call", calls=(Call(name, arguments),), remark=remark)
+
+
+def _intent(steps: Sequence[Step], voice: _Voice) -> str:
+    """The next call's reason, worked backwards: each link is one look at the tool list."""
     first = steps[0]
     chain = [first.needs[0], first.gives]
     for later in steps[1:]:
         if later.want == first.want and chain[-1] in later.needs:
             chain.append(later.gives)
     fields = [field for field, _ in chain]
-    return f"Have {fields[0]}. Want {' from '.join(reversed(fields))}."
+    return voice.plan.format(have=fields[0], chain=voice.link.join(reversed(fields)))
 
 
 def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
@@ -150,14 +198,19 @@ def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
 
 
 def _answer(
-    request: Request, facts: Mapping[Fact, str], factors: Mapping[Fact, float], remark: str
+    request: Request,
+    facts: Mapping[Fact, str],
+    factors: Mapping[Fact, float],
+    voice: _Voice,
+    last_found: str = "",
 ) -> Action:
-    values, remarks = [], [remark] if remark else []
+    values, remarks = [], [voice.done.format(field=last_found)]
     for want in request.wants:
         fact = want.field, want.entities
-        value = facts[fact]
+        value = seen = facts[fact]
         if want.original:
-            value = str(tidy(float(value) / factors[fact]))
-            remarks.append(f"Original {want.field}: {facts[fact]} / {factors[fact]} = {value}.")
+            value = str(tidy(float(seen) / factors[fact]))
+            working = {"seen": seen, "factor": factors[fact], "value": value}
+            remarks.append(voice.division.format(field=want.field, **working))
         values.append(value)
-    return Action("answer", ", ".join(values), remark=" ".join(remarks))
+    return Action("answer", ", ".join(values), remark=" ".join(remarks).strip())

@@ -6,7 +6,8 @@ a `layout` that says who may look at whom. Every other layer treats tokens one b
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 import torch
@@ -88,3 +89,50 @@ class PackedRow:
                 causal_attention(q, torch.cat([keys[0], k], 1), torch.cat([values[0], v], 1))
             )
         return torch.cat(mixed, 1)
+
+
+@dataclass
+class TokenTree:
+    """Tokens that branch. Each sees itself and its ancestors."""
+
+    ids: list[int] = field(default_factory=list)
+    parents: list[int | None] = field(default_factory=list)
+
+    def grow(self, parent: int | None, ids: Sequence[int]) -> range:
+        """Hangs a run of tokens below `parent`, and says where they are."""
+        places = range(len(self.ids), len(self.ids) + len(ids))
+        self.ids += ids
+        self.parents += [parent, *places][: len(ids)]
+        return places
+
+    def positions(self) -> list[int]:
+        return list((self._visible.sum(-1) - 1).tolist())
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        visible = self._visible.to(query.device)
+        return torch.nn.functional.scaled_dot_product_attention(
+            query[None], key[None], value[None], visible, scale=1.0, enable_gqa=True
+        )[0]
+
+    @cached_property
+    def _visible(self) -> Tensor:
+        visible = torch.eye(len(self.ids), dtype=torch.bool)
+        for token, parent in enumerate(self.parents):
+            if parent is not None:
+                visible[token] |= visible[parent]
+        return visible
+
+
+def logits_at(
+    model: Any, ids: Sequence[int], layout: PackedRow | TokenTree, places: Sequence[int]
+) -> Tensor:
+    """The logits after the tokens at these places, in fp32. No others are computed."""
+    with shared_prompt_attention(model):
+        logits: Tensor = model(
+            input_ids=torch.tensor([ids], device=model.device),
+            position_ids=torch.tensor([layout.positions()], device=model.device),
+            logits_to_keep=torch.tensor(places, dtype=torch.long, device=model.device),
+            layout=layout,
+            use_cache=False,
+        ).logits
+    return logits[0].float()

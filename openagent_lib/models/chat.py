@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
+from openagent_lib.conversation import Conversation
 from openagent_lib.errors import InputError
 
 _ROLES = ("system", "user", "assistant", "user")
@@ -34,11 +35,11 @@ class ChatFormat:
 
     def prompt(self, system: str) -> list[int]:
         """The part that all episodes with these tools share."""
-        return [*self._start, *self._encode(system), *self._to_first_user]
+        return [*self._start, *self.encode(system), *self._to_first_user]
 
     def user_turn(self, text: str, first: bool) -> list[int]:
         """Everything between two of the agent's turns."""
-        return [*([] if first else self._to_user), *self._encode(text), *self._to_assistant]
+        return [*([] if first else self._to_user), *self.encode(text), *self._to_assistant]
 
     def episode(self, turns: Sequence[str]) -> tuple[list[int], list[bool]]:
         """The ids of alternating user and agent texts, and which of them the agent wrote."""
@@ -46,14 +47,33 @@ class ChatFormat:
         by_agent: list[bool] = []
         for position, text in enumerate(turns):
             if is_agent := position % 2 == 1:
-                piece = [*self._encode(text), self.end_of_turn]
+                piece = [*self.encode(text), self.end_of_turn]
             else:
                 piece = self.user_turn(text, first=position == 0)
             ids += piece
             by_agent += [is_agent] * len(piece)
         return ids, by_agent
 
-    def _encode(self, text: str) -> list[int]:
+    def as_played(self, conversation: Conversation) -> tuple[list[int], list[bool]]:
+        """Like `episode`, but replies are the ids as sampled, and a cut-off one stays open."""
+        ids: list[int] = []
+        by_agent: list[bool] = []
+        said = (message for message in conversation.messages if message.role == "assistant")
+        for heard, message in zip(conversation.turns()[1::2], said, strict=False):
+            if message.tokens is None:  # The context was full, and nothing was sampled.
+                break
+            before = self.user_turn(heard, first=not ids)
+            own = [*message.tokens, *([self.end_of_turn] if message.action else [])]
+            ids += before + own
+            by_agent += [False] * len(before) + [True] * len(own)
+        if not ids:
+            raise InputError(
+                "The tools and the query do not fit in the model's context. "
+                "Use the compact protocol or another model."
+            )
+        return ids, by_agent
+
+    def encode(self, text: str) -> list[int]:
         return list(
             self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
         )

@@ -1,4 +1,4 @@
-"""Greedy decoding that reads each tool prompt once and keeps each episode's cache between turns.
+"""Decoding that reads each tool prompt once and keeps each episode's cache between turns.
 
 A cache is one tensor: [layers, key or value, heads, tokens, width].
 """
@@ -31,7 +31,12 @@ class Continuation(NamedTuple):
 
 
 class SharedPromptDecoder:
-    def __init__(self, model: Any, stop_ids: Sequence[int], context: int) -> None:
+    """Greedy at a temperature of 0."""
+
+    def __init__(
+        self, model: Any, stop_ids: Sequence[int], context: int, temperature: float = 0
+    ) -> None:
+        self.temperature = temperature
         self.model, self.stop_ids, self.context = model, set(stop_ids), context
         config = model.config
         width = getattr(config, "head_dim", config.hidden_size // config.num_attention_heads)
@@ -57,7 +62,7 @@ class SharedPromptDecoder:
     def _read(
         self, pieces: Sequence[tuple[list[Tensor], Sequence[int]]]
     ) -> tuple[list[int], Sequence[Tensor]]:
-        """For each (earlier caches, new ids): the likeliest next token, and the new ids' cache."""
+        """For each (earlier caches, new ids): the next token, and the new ids' cache."""
         ids: list[int] = []
         positions: list[int] = []
         for earlier, new in pieces:
@@ -103,7 +108,10 @@ class SharedPromptDecoder:
             layout=layout,
             use_cache=False,
         ).logits
-        return list(logits[0].argmax(-1).tolist())
+        if not self.temperature:
+            return list(logits[0].argmax(-1).tolist())
+        chances = (logits[0].float() / self.temperature).softmax(-1)
+        return list(torch.multinomial(chances, 1)[:, 0].tolist())
 
 
 @dataclass
@@ -177,8 +185,8 @@ class _Batch:
         heads, count, width = key.shape
         keys, values = self.own[layer, :, :count, :, : self._unused.shape[-1]]
         every = torch.arange(count, device=key.device)
-        keys[every, :, self._slots] = key.transpose(0, 1)
-        values[every, :, self._slots] = value.transpose(0, 1)
+        keys[every, :, self._slots] = key.transpose(0, 1).to(keys.dtype)
+        values[every, :, self._slots] = value.transpose(0, 1).to(keys.dtype)
 
         queries = query.transpose(0, 1).reshape(
             count, heads, -1, width
@@ -187,7 +195,7 @@ class _Batch:
         to_prompt = queries.new_full((*queries.shape[:3], longest), -torch.inf)
         for prompt, rows in self._groups:
             scores = torch.einsum("rhgw,htw->rhgt", queries[rows], prompt[layer, 0])
-            to_prompt[rows, :, :, : prompt.shape[3]] = scores
+            to_prompt[rows, :, :, : prompt.shape[3]] = scores.to(to_prompt.dtype)
         to_own = (queries @ keys.mT).masked_fill(self._unused, -torch.inf)
 
         weights = torch.cat([to_prompt, to_own], -1).softmax(-1)

@@ -1,4 +1,4 @@
-"""Greedy decoding through transformers' `generate`, for any causal model. It rereads everything."""
+"""Decoding through transformers' `generate`, for any causal model. It rereads everything."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ class PlainDecoder:
     model: Any
     stop_ids: Sequence[int]
     context: int
+    temperature: float = 0
 
     def __call__(self, turns: Sequence[Turn], max_new_tokens: int) -> list[Continuation]:
         own = [[*(turn.past or ()), *turn.new] for turn in turns]
@@ -31,8 +32,11 @@ class PlainDecoder:
             return torch.tensor(whole, device=self.model.device)
 
         # A fresh config: some models ship with sampling or a repetition penalty.
+        sampling = {"do_sample": True, "temperature": float(self.temperature), "top_k": 0}
         self.model.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
-            eos_token_id=list(self.stop_ids), pad_token_id=self.stop_ids[0]
+            eos_token_id=list(self.stop_ids),
+            pad_token_id=self.stop_ids[0],
+            **(sampling if self.temperature else {}),
         )
         output = self.model.generate(
             input_ids=padded(texts, self.stop_ids[0]),

@@ -1,10 +1,12 @@
 """Build working tools over a table of records, for the sandbox and the practice worlds alike."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from openagent_lib.conversation import Tool
 from openagent_lib.meaning import Meaning, Slot, Value, Want
+from openagent_lib.renaming import Names, with_keys
 from openagent_lib.scenario import LiveTool, Result, error
 from openagent_lib.scoring import tidy
 
@@ -50,6 +52,15 @@ def measuring_tool(
 def meaning_of(live: LiveTool) -> Meaning:
     assert live.tool.meaning, f"{live.tool.name} has no meaning for scripted agents"
     return live.tool.meaning
+
+
+def with_argument_keys(live: LiveTool, keys: Names) -> LiveTool:
+    """The same code behind other keys. `keys` has a new one for each old one."""
+
+    def run(arguments: Mapping[str, Any]) -> Result:
+        return live.run({old: arguments[new] for old, new in keys.items()})
+
+    return replace(live, tool=with_keys(live.tool, keys), run=run)
 
 
 def true_answer(

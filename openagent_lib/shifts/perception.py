@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from openagent_lib.sandbox.faults import on_route
-from openagent_lib.sandbox.toolmaking import meaning_of, schema_for
+from openagent_lib.sandbox.toolmaking import meaning_of, with_argument_keys
 from openagent_lib.scenario import Result, Scenario
 from openagent_lib.shifts import names
 from openagent_lib.shifts.rewordings import BLURRED, CHATTER
@@ -27,24 +27,9 @@ def change_call_syntax(scenario: Scenario, draw: Draw) -> Scenario:
 
 def rename_arguments(scenario: Scenario, draw: Draw) -> Scenario:
     live = scenario.tool(draw.variant)
-    old = meaning_of(live)
-    new_key = {k: names.DRIFTED_KEYS[k][scenario.split] for k in (*old.inputs, *old.constants)}
-    meaning = replace(
-        old,
-        inputs={new_key[key]: slot for key, slot in old.inputs.items()},
-        constants={new_key[key]: code for key, code in old.constants.items()},
-    )
-
-    def run(arguments: Mapping[str, Any]) -> Result:
-        return live.run({key: arguments[renamed] for key, renamed in new_key.items()})
-
-    description = live.tool.description
-    for key in old.constants:
-        description = description.replace(f"{key}=", f"{new_key[key]}=")
-    drifted = live.described(
-        description=description, parameters=schema_for(meaning), meaning=meaning
-    )
-    return scenario.replacing(draw.variant, replace(drifted, run=run))
+    old_keys = live.tool.parameters["properties"]
+    keys = {key: names.DRIFTED_KEYS[key][scenario.split] for key in old_keys}
+    return scenario.replacing(draw.variant, with_argument_keys(live, keys))
 
 
 def renaming(new_names: Mapping[str, names.BySplit]) -> Change:

@@ -15,7 +15,7 @@ from openagent_lib.sandbox import Sandbox
 from openagent_lib.sandbox.tasks import TASKS
 from openagent_lib.scenario import Scenario, Split
 from openagent_lib.settings import Settings
-from openagent_lib.shifts import SHIFTS, Shift
+from openagent_lib.shifts import ALL_SHIFTS, SHIFTS, Shift
 
 _FINGERPRINT_SAMPLE = 400
 
@@ -37,24 +37,24 @@ class Evaluation(Settings):
     @classmethod
     def _known_and_in_order(cls, shifts: tuple[str, ...]) -> tuple[str, ...]:
         for shift in shifts:
-            if shift not in SHIFTS:
-                raise unknown("shift", shift, SHIFTS)
+            if shift not in ALL_SHIFTS:
+                raise unknown("shift", shift, ALL_SHIFTS)
         # Every comparison needs the closed world.
-        return tuple(shift for shift in SHIFTS if shift in ("closed", *shifts))
+        return tuple(shift for shift in ALL_SHIFTS if shift in ("closed", *shifts))
 
     @model_validator(mode="after")
     def _fits_the_split(self) -> Self:
         if self.tasks > TASKS[self.split]:
             raise ValueError(f"the {self.split} split has only {TASKS[self.split]} tasks")
-        held_out = [shift for shift in self.shifts if SHIFTS[shift].test_only]
+        held_out = [shift for shift in self.shifts if ALL_SHIFTS[shift].test_only]
         if held_out and self.split != "test":
             raise ValueError(f"{', '.join(held_out)} can run on the test split only; list `shifts`")
         return self
 
     def scenarios(self, sandbox: Sandbox) -> list[Scenario]:
         closed = sandbox.scenarios(self.split, self.seed)[: self.tasks]
-        shifted = (self._under(SHIFTS[shift], closed) for shift in self.shifts if shift != "closed")
-        return sum(shifted, closed)
+        shifts = (ALL_SHIFTS[shift] for shift in self.shifts if shift != "closed")
+        return sum((self._under(shift, closed) for shift in shifts), closed)
 
     def _under(self, shift: Shift, closed: Sequence[Scenario]) -> list[Scenario]:
         by_variant = [[shift(s, v, self.seed) for s in closed] for v in shift.variants]

@@ -3,24 +3,50 @@
 from collections.abc import Iterable
 
 from openagent_lib.models.cards import Support
+from openagent_lib.shifts.noise import NOISES
+from openagent_lib.study.arms import Arm
 
-# Practice worlds hold every other kind: as an event within an episode, or as a way in which one
-# world differs from the next (names, keys, rules, graph, subject, call syntax).
-_NOT_IN_PRACTICE = (
-    "instruction_blurring",
-    "information_redundancy",
-    "semantic_trap",
-    "format_shift",
-    "trace_simplification",
-)
+# As an event within an episode, or as a way in which one world differs from the next.
+_IN_PRACTICE = (
+    "schema_change parameter_drift synonym_rewriting noise_injection identity_erasure "
+    "backup_control null_return error_return tool_redirection value_redirection rule_change "
+    "logic_inversion missing_condition fatal_error domain_shift uninformative_names user_ambiguous"
+).split()
+_IN_PAFT = {
+    "efp": ("tool_redirection", "value_redirection"),
+    "sbp": ("fatal_error",),
+    "srp": ("synonym_rewriting", "noise_injection"),
+}
+# Twins are listed spares, and some say that they are slow.
+_IN_INTERFACES = (
+    "identity_erasure parameter_drift uninformative_names backup_control "
+    "latency_decoy_tag latency_decoy_prose latency_decoy_abbreviated"
+).split()
+_IN_NOISE = ("information_redundancy", *(noise.id for noise in NOISES))
 
 
-def kinds_seen(shifts: Iterable[str], warm_start: Support | None) -> dict[str, str]:
-    """For each shift: "warm start", "never", or "unknown" behind a warm start that is not ours."""
+def kinds_seen(shifts: Iterable[str], arm: Arm, warm_start: Support | None) -> dict[str, str]:
+    """Each in "training", the "warm start", "never", or "unknown" behind another warm start."""
+    trained = _trained_on(arm)
 
-    def seen(shift: str) -> str:
+    def seen(kind: str) -> str:
+        if kind in trained:
+            return "training"
         if warm_start and warm_start.source != "warm-start":
             return "unknown"
-        return "warm start" if warm_start and shift not in _NOT_IN_PRACTICE else "never"
+        return "warm start" if warm_start and kind in _IN_PRACTICE else "never"
 
-    return {shift: seen(shift) for shift in shifts if shift != "closed"}
+    return {shift: seen(shift.split("+")[0]) for shift in shifts if shift != "closed"}
+
+
+def _trained_on(arm: Arm) -> set[str]:
+    kinds: set[str] = set()
+    if arm.sft and arm.sft.paft and arm.sft.paft.alpha:
+        kinds.update(kind for part in arm.sft.paft.parts for kind in _IN_PAFT[part])
+    if any(stage.interfaces for stage in arm.stages):
+        kinds.update(_IN_INTERFACES)
+    if arm.grpo and arm.grpo.noise:
+        kinds.update(_IN_NOISE)
+    if arm.grpo and arm.grpo.mix and arm.grpo.mix.share:
+        kinds.update(arm.grpo.mix.shifts)
+    return kinds

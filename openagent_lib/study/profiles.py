@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
 
-from openagent_lib.agents.scripted import Remarks
 from openagent_lib.errors import unknown
 from openagent_lib.files import DATA
 from openagent_lib.sandbox import Sandbox
-from openagent_lib.sandbox.tasks import TASKS
-from openagent_lib.settings import Precision, Settings, SftSettings, read_settings
+from openagent_lib.settings import Precision, Settings, read_settings
+from openagent_lib.study.arms import Arm
 from openagent_lib.study.evaluation import Evaluation
 
 PROFILES = DATA / "profiles"
@@ -18,17 +17,6 @@ PROFILES = DATA / "profiles"
 # Names become folders and words of a command line.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*$")]
 Seeds = Annotated[tuple[Annotated[NonNegativeInt, Field(lt=2**32)], ...], Field(min_length=1)]
-
-
-class SftStage(SftSettings):
-    tasks: int = Field(gt=0, le=TASKS["train"])
-    remarks: Remarks = "none"
-
-
-class Arm(Settings):
-    """The training that is added to the profile's model. `base` adds none."""
-
-    sft: SftStage | None = None
 
 
 class Setup(Settings):

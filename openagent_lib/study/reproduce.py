@@ -25,7 +25,7 @@ def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> 
     runs = [Run(profile, name, number, out) for number in seeds for name in arms]
     if arm is not None and seed is not None:
         return runs
-    return [run for run in runs if run.settings.arm.sft or run.seed == settings.seeds[0]]
+    return [run for run in runs if run.settings.arm.stages or run.seed == settings.seeds[0]]
 
 
 def command_for(run: Run, profile: str, out: Path | None) -> str:

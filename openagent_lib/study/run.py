@@ -13,19 +13,20 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from openagent_lib.agents import Reference
-from openagent_lib.conversation import Conversation
 from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError, unknown
-from openagent_lib.files import digest, read_json, write_json, written_whole
+from openagent_lib.files import read_json, write_json, written_whole
 from openagent_lib.loop import rollout
 from openagent_lib.models.cards import Card, Support, read_card
 from openagent_lib.provenance import provenance
+from openagent_lib.scenario import Scenario
 from openagent_lib.settings import Precision, validated
 from openagent_lib.study import store
+from openagent_lib.study.arms import Arm, train_arm
 from openagent_lib.study.evaluation import fingerprint
 from openagent_lib.study.exposure import kinds_seen
-from openagent_lib.study.profiles import Arm, Setup, load_profile, profile_path
+from openagent_lib.study.profiles import Setup, load_profile, profile_path
+from openagent_lib.training import lessons
 
 PROGRESS = "progress.json"
 _TRAINED = "trained"
@@ -63,33 +64,25 @@ class Run:
             self._check_made_alike(self.work)
         return False
 
-    @cached_property
-    def demonstrations(self) -> list[Conversation]:
-        """The reference agent's conversations on this seed's training tasks."""
-        if not (stage := self.settings.arm.sft):
-            return []
-        scenarios = self.settings.sandbox.scenarios("train", self.seed)[: stage.tasks]
-        return [episode.conversation for episode in rollout(Reference(stage.remarks), scenarios)]
-
     def train(self) -> None:
-        stage, settings = self.settings.arm.sft, self.settings
-        if not stage or self.is_finished() or (self.work / _TRAINED).exists():
+        settings = self.settings
+        if not settings.arm.stages or self.is_finished() or (self.work / _TRAINED).exists():
             return
         from openagent_lib.models.loading import load_model, save_weights
-        from openagent_lib.training.sft import train_sft
 
         below = [self._warm_start.folder()] if self._warm_start else []
         model, tokenizer = load_model(settings.model, below)
         with self._working() as progress:
-            model, curve = train_sft(
+            model, curves = train_arm(
+                settings.arm,
                 model,
                 tokenizer,
-                self.demonstrations,
-                stage,
+                self._training_tasks,
                 seed=self.seed,
                 precision=progress.precision,
+                max_new_tokens=settings.max_new_tokens,
                 checkpoints=self.work / "checkpoints",
-                on_step=lambda done, total: progress.note("training", done, total),
+                note=progress.note,
             )
             card = Card(
                 model=settings.model,
@@ -99,7 +92,8 @@ class Run:
             )
             with written_whole(self.work / _TRAINED) as draft:
                 save_weights(model, tokenizer, card, draft / store.WEIGHTS)
-                pd.DataFrame(curve).to_csv(draft / store.CURVE, index=False, float_format="%.5g")
+                for name, curve in curves.items():
+                    pd.DataFrame(curve).to_csv(draft / name, index=False, float_format="%.5g")
 
     def evaluate(self) -> list[Record]:
         """Plays what is still unplayed with the weights as saved, and records the run."""
@@ -139,6 +133,10 @@ class Run:
             self._record(records, progress.seconds)
         return records
 
+    @property
+    def _training_tasks(self) -> list[Scenario]:
+        return self.settings.sandbox.scenarios("train", self.seed)
+
     @cached_property
     def _identity(self) -> Record:
         """All that decides a run's result, other than the machine."""
@@ -150,13 +148,16 @@ class Run:
             "seed": self.seed,
             "settings": self.settings.model_dump(mode="json"),
             "fingerprint": fingerprint(self.settings.sandbox, self.settings.evaluation),
-            "demonstrations": digest([c.turns() for c in self.demonstrations]),
+            "lessons": lessons.sample_digest(
+                self._training_tasks, self.settings.arm.stages, self.seed
+            ),
             "warm_start": self._warm_start and self._warm_start.digest,
         }
 
     def _has_work_to_lose(self) -> bool:
         """A start that failed at once, say on a misspelt model, must not block the next one."""
-        return any(any(self.work.glob(name)) for name in ("checkpoints/*", _TRAINED, _JOURNAL))
+        patterns = "checkpoints/**/checkpoint-*", _TRAINED, _JOURNAL
+        return any(any(self.work.glob(pattern)) for pattern in patterns)
 
     def _check_made_alike(self, folder: Path) -> None:
         if not (folder / store.MANIFEST).exists():
@@ -185,7 +186,9 @@ class Run:
         with lock:
             if not self._has_work_to_lose():
                 started = {
-                    "seen": kinds_seen(self.settings.evaluation.shifts, self._warm_start),
+                    "seen": kinds_seen(
+                        self.settings.evaluation.shifts, self.settings.arm, self._warm_start
+                    ),
                     "precision": settled(self.settings.precision),
                     **provenance(),
                 }

@@ -14,6 +14,7 @@ RUN_FORMAT = 1
 EPISODES = "episodes.jsonl"
 PACKED_EPISODES = "episodes.jsonl.xz"
 CURVE = "training.csv"
+GRPO_CURVE = "grpo.csv"
 WEIGHTS = "weights"
 
 

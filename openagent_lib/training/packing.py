@@ -15,24 +15,30 @@ class Row(TypedDict):
     input_ids: list[int]
     labels: list[int]
     lengths: list[int]  # Of the prompt, then of each episode.
+    first: int  # The index of its first conversation.
 
 
 def pack(
     conversations: Iterable[Conversation], chat: ChatFormat, episodes_per_row: int, limit: int
 ) -> list[Row]:
     """Only the agent's tokens carry a label. Nothing is ever truncated."""
-    by_prompt: defaultdict[str, list[list[str]]] = defaultdict(list)
-    for conversation in conversations:
+    by_prompt: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
+    for index, conversation in enumerate(conversations):
         system, *turns = conversation.turns()
-        by_prompt[system].append(turns)
+        by_prompt[system].append((index, turns))
     if not by_prompt:
         raise InputError("There are no conversations to train on.")
     rows = []
     for system, episodes in by_prompt.items():
         prompt = chat.prompt(system)
         for start in range(0, len(episodes), episodes_per_row):
-            row = Row(input_ids=[*prompt], labels=[NO_LOSS] * len(prompt), lengths=[len(prompt)])
-            for turns in episodes[start : start + episodes_per_row]:
+            row = Row(
+                input_ids=[*prompt],
+                labels=[NO_LOSS] * len(prompt),
+                lengths=[len(prompt)],
+                first=episodes[start][0],
+            )
+            for _, turns in episodes[start : start + episodes_per_row]:
                 ids, by_agent = chat.episode(turns)
                 if not any(by_agent):
                     raise InputError(f"The agent never speaks in the conversation {turns[0]!r}.")

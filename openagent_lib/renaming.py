@@ -1,0 +1,62 @@
+"""Rename tools and their arguments by structure, so that values and ordinary words stay put."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from openagent_lib.conversation import Call, Conversation, Message, Tool
+
+Names = Mapping[str, str]
+
+
+def with_keys(tool: Tool, keys: Names) -> Tool:
+    """The tool with other argument keys, also where its description says `key=`."""
+    properties = {keys.get(k, k): schema for k, schema in tool.parameters["properties"].items()}
+    required = [keys.get(key, key) for key in tool.parameters.get("required", ())]
+    meaning = tool.meaning and replace(
+        tool.meaning,
+        inputs={keys.get(key, key): slot for key, slot in tool.meaning.inputs.items()},
+        constants={keys.get(key, key): code for key, code in tool.meaning.constants.items()},
+    )
+    return replace(
+        tool,
+        description=re.sub(r"\w+(?==)", lambda key: keys.get(key[0], key[0]), tool.description),
+        parameters={**tool.parameters, "properties": properties, "required": required},
+        meaning=meaning,
+    )
+
+
+def renamed(conversation: Conversation, names: Names) -> Conversation:
+    """Renames tools in the list, in calls, and wherever the text refers to one."""
+
+    def tool_after(tool: Tool) -> Tool:
+        description = _references(tool.description, names)
+        return replace(tool, name=names.get(tool.name, tool.name), description=description)
+
+    def message_after(message: Message) -> Message:
+        if message.action and message.action.calls:
+            calls = (Call(names.get(c.name, c.name), c.arguments) for c in message.action.calls)
+            remark = _references(message.action.remark, names)
+            return conversation.saying(replace(message.action, calls=tuple(calls), remark=remark))
+        if message.status == "ok":  # Data, even if it happens to spell a tool's name.
+            return message
+        content = _references(message.content, names)
+        action = message.action and conversation.protocol.read(content)
+        return replace(message, content=content, action=action)
+
+    return replace(
+        conversation,
+        tools=tuple(map(tool_after, conversation.tools)),
+        messages=tuple(map(message_after, conversation.messages)),
+    )
+
+
+def _references(text: str, names: Names) -> str:
+    """A name that is also a word, like `search`, counts only in backticks or before a bracket."""
+
+    def replacement(found: re.Match[str]) -> str:
+        word = found[0]
+        is_code = re.search(r"_|[a-z][A-Z]", word) or text.startswith(("`", "("), found.end())
+        return names.get(word, word) if is_code else word
+
+    return re.sub(r"\w+", replacement, text)

@@ -1,0 +1,222 @@
+"""Multi-turn GRPO on TRL's GRPOTrainer, with the rollout loop that evaluation uses.
+
+Each step samples groups of episodes and takes one update on the ids as they were sampled. Only the
+agent's tokens carry loss, and there is no KL term. Advantages are normalised among the rollouts
+that met the same scenario, so a noisy one is never blamed for its noise.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from datasets import Dataset
+from transformers import PrinterCallback, TrainerCallback
+from trl import GRPOConfig, GRPOTrainer
+
+from openagent_lib.agents.local import LocalAgent
+from openagent_lib.conversation import Conversation
+from openagent_lib.loop import rollout
+from openagent_lib.models.attention import PackedRow, can_share_prompt, logits_at
+from openagent_lib.models.chat import ChatFormat
+from openagent_lib.sandbox.interfaces import Interface
+from openagent_lib.scenario import Scenario
+from openagent_lib.settings import Precision
+from openagent_lib.training import lessons
+from openagent_lib.training.checkpoints import SealCheckpoints, last_whole_checkpoint
+from openagent_lib.training.cipr import penalty_for
+from openagent_lib.training.common import Curve, OnStep, Report, common_arguments, trainable
+from openagent_lib.training.curriculum import Curriculum
+from openagent_lib.training.rewards import advantages, reward, succeeded
+from openagent_lib.training.stages import GrpoStage
+
+_CURRICULUM = "curriculum.json"
+_FROM_TRL = ("step", "loss", "grad_norm", "learning_rate", "entropy")
+_OURS = "episodes/"
+
+
+class EpisodeTrainer(GRPOTrainer):
+    """A row of its dataset is the number of a group."""
+
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        tasks: Sequence[Scenario],
+        stage: GrpoStage,
+        config: GRPOConfig,
+    ) -> None:
+        self.tasks, self.stage, self.chat = tasks, stage, ChatFormat(tokenizer)
+        self.curriculum = Curriculum(settings=stage.noise) if stage.noise else None
+        self.penalty = penalty_for(stage.interfaces, model, tokenizer)
+        self.advantages: list[float] = []
+        self.to_compare: list[tuple[Conversation, Interface]] = []
+        numbers = list(map(str, range(stage.steps * stage.tasks_per_step)))
+        super().__init__(
+            model,
+            reward_funcs=_as_scored,
+            rollout_func=lambda prompts, trainer: self._play(prompts),
+            args=config,
+            train_dataset=Dataset.from_dict({"prompt": numbers}),
+            processing_class=tokenizer,
+        )
+
+    def _play(self, prompts: list[Any]) -> dict[str, Any]:
+        stage, size = self.stage, self.stage.group_size
+        groups = [
+            lessons.group(int(number), self.tasks, stage, self.args.seed, self.curriculum)
+            for number in prompts[::size]
+        ]
+        # A new agent each time: the last one's caches belong to older weights.
+        agent = LocalAgent(
+            self.model, self.chat.tokenizer, self.max_completion_length, stage.temperature
+        )
+        scenarios = [scenario for group in groups for scenario in group.scenarios]
+        episodes = rollout(agent, scenarios, max_turns=stage.max_turns, batch_size=len(scenarios))
+        self.model.train()  # type: ignore[union-attr]
+
+        rewards = list(map(reward, episodes))
+        peers = [(index // size, s.condition.shift) for index, s in enumerate(scenarios)]
+        self.advantages = advantages(rewards, peers)
+        self.to_compare = []
+        for number, group in enumerate(groups):
+            played = episodes[number * size : (number + 1) * size]
+            if self.curriculum:
+                self.curriculum.observe(played)
+            if group.interface:
+                self.to_compare.append((played[0].conversation, group.interface))
+
+        ids, masks = zip(*(self.chat.as_played(e.conversation) for e in episodes), strict=True)
+        taught = {peer for peer, value in zip(peers, self.advantages, strict=True) if value}
+        self._note(
+            reward=fmean(rewards),
+            success=fmean(map(succeeded, episodes)),
+            groups_without_signal=1 - len(taught) / len(set(peers)),
+            agent_tokens=fmean(map(sum, masks)),
+            shifted_share=fmean(shift != "closed" for _, shift in peers),
+            **(self.curriculum.log() if self.curriculum else {}),
+        )
+        return {
+            "prompt_ids": [self.chat.prompt(e.conversation.turns()[0]) for e in episodes],
+            "completion_ids": list(ids),
+            "logprobs": None,
+            "env_mask": [list(map(int, mask)) for mask in masks],
+            "score": rewards,
+        }
+
+    def _note(self, **values: float) -> None:
+        for name, value in values.items():
+            self._metrics["train"][_OURS + name].append(value)
+
+    def _generate_and_score_completions(self, inputs: Any) -> Any:
+        batch: Any = super()._generate_and_score_completions(inputs)
+        return batch | {"advantages": batch["advantages"].new_tensor(self.advantages)}
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        self._by_agent = (inputs["completion_mask"] * inputs["tool_mask"]).bool()
+        loss = super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        if self.penalty:
+            # Spread over the step's rows, so that few graphs are held at once.
+            count = -(-self.stage.tasks_per_step // self.stage.rows_per_step)
+            now, self.to_compare = self.to_compare[:count], self.to_compare[count:]
+            for conversation, interface in now:
+                penalty = self.penalty(model, conversation, interface)
+                self._note(penalty=penalty.item())
+                loss = loss + penalty / self.stage.tasks_per_step
+        return loss
+
+    def _get_per_token_logps_and_entropies(self, model: Any, *args: Any, **kwargs: Any) -> Any:
+        """TRL's result on the agent's tokens, reading each tool prompt once."""
+        if not can_share_prompt(model):
+            return super()._get_per_token_logps_and_entropies(model, *args, **kwargs)
+        input_ids, present, width = args
+        sharing = defaultdict(list)
+        for row, (ids, mask) in enumerate(zip(input_ids, present.bool(), strict=True)):
+            prompt, own = ids[:-width][mask[:-width]], ids[-width:][mask[-width:]]
+            sharing[tuple(prompt.tolist())].append((row, own.tolist()))
+
+        logps = torch.zeros(self._by_agent.shape, device=input_ids.device)
+        entropies = logps.clone()
+        for shared, members in sharing.items():
+            packed, predicting, rows, columns = [*shared], [], [], []
+            for row, own in members:
+                for column in self._by_agent[row].nonzero()[:, 0].tolist():
+                    predicting.append(len(packed) + column - 1)
+                    rows.append(row)
+                    columns.append(column)
+                packed += own
+            layout = PackedRow([len(shared), *(len(own) for _, own in members)])
+            logits = logits_at(model, packed, layout, predicting) / self.temperature
+            every = logits.log_softmax(-1)
+            sampled = input_ids[:, -width:][rows, columns]
+            logps[rows, columns] = every.gather(-1, sampled[:, None])[:, 0]
+            entropies[rows, columns] = torch.special.entr(every.detach().exp()).sum(-1)
+        return logps, entropies, None
+
+
+def _as_scored(score: list[float], **_: Any) -> list[float | None]:
+    return list(score)
+
+
+class _SaveCurriculum(TrainerCallback):
+    def __init__(self, curriculum: Curriculum) -> None:
+        self.curriculum = curriculum
+
+    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        folder = Path(args.output_dir) / f"checkpoint-{state.global_step}"
+        (folder / _CURRICULUM).write_text(self.curriculum.model_dump_json())
+
+
+def train_grpo(
+    model: Any,
+    tokenizer: Any,
+    tasks: Sequence[Scenario],
+    stage: GrpoStage,
+    *,
+    seed: int,
+    precision: Precision,
+    max_new_tokens: int,
+    checkpoints: Path,
+    on_step: OnStep = lambda done, total: None,
+) -> tuple[Any, Curve]:
+    """The trained model and a log of each step. Goes on from `checkpoints` if it can."""
+    config = GRPOConfig(
+        **common_arguments(checkpoints, seed, precision),
+        learning_rate=stage.learning_rate,
+        max_steps=stage.steps,
+        save_steps=stage.checkpoint_every,
+        num_generations=stage.group_size,
+        per_device_train_batch_size=stage.episodes_per_row,
+        gradient_accumulation_steps=stage.rows_per_step,
+        temperature=stage.temperature,
+        max_completion_length=max_new_tokens,
+        loss_type="grpo",
+        beta=0.0,
+        num_iterations=1,
+        mask_truncated_completions=False,
+        shuffle_dataset=False,
+        disable_dropout=True,
+    )
+    trainer = EpisodeTrainer(
+        trainable(model, stage.lora_rank, seed), tokenizer, tasks, stage, config
+    )
+    resume = last_whole_checkpoint(checkpoints)
+    if trainer.curriculum:
+        if resume:
+            trainer.curriculum = Curriculum.model_validate_json((resume / _CURRICULUM).read_text())
+        trainer.add_callback(_SaveCurriculum(trainer.curriculum))
+    trainer.add_callback(SealCheckpoints())
+    trainer.add_callback(Report(on_step))
+    trainer.remove_callback(PrinterCallback)
+    trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+    curve = [
+        {key: entry[key] for key in _FROM_TRL}
+        | {key.removeprefix(_OURS): entry[key] for key in entry if key.startswith(_OURS)}
+        for entry in trainer.state.log_history
+        if "loss" in entry
+    ]
+    return trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False), curve

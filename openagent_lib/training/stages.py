@@ -1,0 +1,79 @@
+"""The settings of an arm's stages of training. Reading them loads no model library."""
+
+from typing import Self
+
+from pydantic import Field, PositiveInt, field_validator, model_validator
+
+from openagent_lib.agents.scripted import Remarks
+from openagent_lib.errors import unknown
+from openagent_lib.loop import MAX_TURNS
+from openagent_lib.paft import Paft
+from openagent_lib.sandbox.tasks import TASKS
+from openagent_lib.settings import Settings, SftSettings
+from openagent_lib.shifts import SHIFTS
+from openagent_lib.training.curriculum import NoiseSettings
+
+
+class Interfaces(Settings):
+    """Train under CIPR's randomised interfaces. With both weights at 0 there is no penalty."""
+
+    relabel_weight: float = Field(0.02, ge=0)
+    twin_weight: float = Field(0.005, ge=0)
+
+
+class SftStage(SftSettings):
+    tasks: int = Field(gt=0, le=TASKS["train"])
+    remarks: Remarks = "none"
+    paft: Paft | None = None
+    interfaces: Interfaces | None = None
+
+    @model_validator(mode="after")
+    def _one_method(self) -> Self:
+        if self.paft and self.interfaces:
+            raise ValueError("paft and interfaces both rename the tools; keep one")
+        return self
+
+
+class Mix(Settings):
+    """A `share` of the tasks comes under one of these shifts, in its training wordings."""
+
+    shifts: tuple[str, ...] = Field(min_length=1)
+    share: float = Field(0.3, ge=0, le=1)
+
+    @field_validator("shifts")
+    @classmethod
+    def _not_held_out(cls, shifts: tuple[str, ...]) -> tuple[str, ...]:
+        allowed = [shift.id for shift in SHIFTS.values() if not shift.test_only]
+        for shift in shifts:
+            if shift not in allowed:
+                raise unknown("shift to train on", shift, allowed)
+        return shifts
+
+
+class GrpoStage(Settings):
+    steps: PositiveInt
+    learning_rate: float = Field(gt=0)
+    lora_rank: PositiveInt | None = 16
+    tasks_per_step: PositiveInt = 2
+    group_size: int = Field(8, ge=2)
+    episodes_per_row: PositiveInt = 4
+    temperature: float = Field(1.0, gt=0)
+    max_turns: PositiveInt = MAX_TURNS
+    checkpoint_every: PositiveInt = 5
+    mix: Mix | None = None
+    interfaces: Interfaces | None = None
+    noise: NoiseSettings | None = None
+
+    @property
+    def rows_per_step(self) -> int:
+        return self.tasks_per_step * self.group_size // self.episodes_per_row
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.tasks_per_step * self.group_size % self.episodes_per_row:
+            raise ValueError("episodes_per_row must divide tasks_per_step × group_size")
+        if sum(map(bool, (self.mix, self.interfaces, self.noise))) > 1:
+            raise ValueError("keep only one of mix, interfaces and noise")
+        if self.noise and (self.group_size < 4 or self.group_size % 2):
+            raise ValueError("noise halves a group, so group_size must be even and at least 4")
+        return self
