@@ -21,8 +21,8 @@ def execute(notebook: Path, output: Path | None, parameters: Mapping[str, object
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=300,
-            # The kernel's own notices are about its sockets, not about the notebook.
-            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            # The kernel's own notices are about its sockets and its shutdown, not about the notebook.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as fault:
         if fault.ename == InputError.__name__:
