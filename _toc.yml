@@ -16,4 +16,5 @@ parts:
   - caption: Manual
     chapters:
       - file: book/reproduce
+      - file: book/gpu
       - file: book/reference

@@ -22,7 +22,9 @@ _MODEL_TASKS = 40
 
 @app.command()
 def reproduce(
-    profile: Annotated[str, Option(metavar="NAME|FILE", help="quick, smoke, or a YAML file.")],
+    profile: Annotated[
+        str, Option(metavar="NAME|FILE", help="quick, smoke, pilot, colab, paper, or a YAML file.")
+    ],
     arm: Annotated[str | None, Option(help="Only this arm; no book is built.")] = None,
     seed: Annotated[int | None, Option(help="Only this seed; no book is built.")] = None,
     out: Annotated[Path | None, Option(help="Where runs go.", show_default="data/runs")] = None,

@@ -12,7 +12,7 @@ from typing import Any
 
 from openagent_lib.files import PROJECT
 
-_PACKAGES = ("torch", "transformers", "trl", "peft", "accelerate", "datasets")
+_PACKAGES = ("torch", "transformers", "trl", "peft", "accelerate", "datasets", "unsloth", "torchao")
 
 
 def provenance() -> dict[str, Any]:

@@ -26,7 +26,7 @@ def test_conda_installs_the_pins_of_pyproject():
     pins = project["dependencies"] + [pin for extra in extras.values() for pin in extra]
     assert all(re.fullmatch(r"[\w-]+==[\w.]+", pin) for pin in pins)
     *conda, pip = yaml.safe_load((PROJECT / "environment.yml").read_text())["dependencies"]
-    assert pip == {"pip": [f"--editable .[{','.join(extras)}]"]}
+    assert pip == {"pip": [f"--editable .[{','.join(e for e in extras if e != 'gpu')}]"]}
     (torch,) = (pin for pin in pins if pin.startswith("torch=="))
     assert torch.replace("torch==", "pytorch-cpu=") in conda
 

@@ -10,7 +10,7 @@ from openagent_lib.models.attention import can_share_prompt
 from openagent_lib.models.cards import resolve_weights
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
-from openagent_lib.models.loading import DTYPES, context_length, device, load_model, settled
+from openagent_lib.models.loading import context_length, device, load_model
 from openagent_lib.models.plain_decoding import PlainDecoder
 from openagent_lib.settings import Precision
 
@@ -39,7 +39,9 @@ class LocalAgent:
         decoder = SharedPromptDecoder if can_share_prompt(model) else PlainDecoder
         if decoder is PlainDecoder:
             kind = model.config.model_type
-            print(f"{kind} models cannot share a prompt: using plain generation.", file=sys.stderr)
+            print(
+                f"This {kind} model cannot share a prompt: using plain generation.", file=sys.stderr
+            )
         self._decode = decoder(model.eval(), stop_ids, self._context, temperature)
         self._memories: dict[_History, _Memory] = {}
 
@@ -54,9 +56,7 @@ class LocalAgent:
     ) -> "LocalAgent":
         """An adapter that we saved knows its model and its warm start, so it is enough alone."""
         weights = resolve_weights(model, adapter)
-        loaded, tokenizer = load_model(weights.model, weights.adapters)
-        for parameter in loaded.parameters():  # Not the buffers: rotary angles need fp32.
-            parameter.data = parameter.data.to(DTYPES[settled(precision)])
+        loaded, tokenizer = load_model(weights.model, weights.adapters, precision)
         return cls(loaded.to(device()), tokenizer, max_new_tokens)
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:

@@ -15,6 +15,7 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 _NAME = "openagent_shared_prompt"
+_FORGONE = "openagent_plain_rows"
 
 
 class Layout(Protocol):
@@ -23,9 +24,15 @@ class Layout(Protocol):
 
 
 def can_share_prompt(model: Any) -> bool:
+    if getattr(model, _FORGONE, False):
+        return False
     config = model.config
     windowed = "sliding_attention" in (getattr(config, "layer_types", None) or ())
     return config.model_type in ("llama", "qwen2", "qwen3") and not windowed
+
+
+def forgo_prompt_sharing(model: Any) -> None:
+    setattr(model, _FORGONE, True)
 
 
 @contextmanager

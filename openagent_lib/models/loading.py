@@ -1,7 +1,8 @@
 """Load a model with its adapters merged in, and save trained weights."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,14 +17,14 @@ from openagent_lib.errors import InputError
 from openagent_lib.models.cards import ADAPTER_WEIGHTS, Card
 from openagent_lib.settings import Precision
 
-DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def settled(precision: Precision) -> Literal["fp32", "bf16"]:
+def settled(precision: Precision) -> Literal["fp32", "bf16", "fp16"]:
     """`auto` is bf16 only where the hardware has it: emulated, it is far slower than fp32."""
     if precision != "auto":
         return precision
@@ -32,17 +33,35 @@ def settled(precision: Precision) -> Literal["fp32", "bf16"]:
     return "bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
 
 
-def load_model(name: str, adapters: Sequence[Path] = ()) -> tuple[Any, Any]:
-    """The model, in fp32 so that merging loses nothing, and its tokenizer."""
+def load_model(
+    name: str, adapters: Sequence[Path] = (), precision: Precision = "fp32"
+) -> tuple[Any, Any]:
+    """The model and its tokenizer. Adapters are merged in fp32, so that nothing is lost there."""
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
+    dtype = DTYPES[settled(precision)]
+    with loading_errors(name):
         tokenizer = AutoTokenizer.from_pretrained(name)
-        model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+        model = AutoModelForCausalLM.from_pretrained(
+            name, dtype=torch.float32 if adapters else dtype
+        )
+    model = merged(model, adapters, name)
+    for parameter in model.parameters():  # Not the buffers: rotary angles need fp32.
+        parameter.data = parameter.data.to(dtype)
+    return model, tokenizer
+
+
+@contextmanager
+def loading_errors(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, SafetensorError) as fault:
         raise InputError(
             f"Cannot load the model {name!r}. Give a causal model's Hugging Face name or its "
             f"folder. The loader said: {str(fault).splitlines()[0]}"
         ) from None
+
+
+def merged(model: Any, adapters: Sequence[Path], name: str) -> Any:
     for adapter in adapters:
         try:
             model = PeftModel.from_pretrained(model, adapter).merge_and_unload()
@@ -51,7 +70,8 @@ def load_model(name: str, adapters: Sequence[Path] = ()) -> tuple[Any, Any]:
                 f"The adapter {adapter} does not load onto {name}: {str(fault).splitlines()[0]}"
             ) from None
         vars(model).pop("peft_config", None)  # Or the next adapter is taken for a second one.
-    return model, tokenizer
+        model.requires_grad_(True)  # PEFT leaves the weights frozen.
+    return model
 
 
 def context_length(model: Any, tokenizer: Any) -> int:

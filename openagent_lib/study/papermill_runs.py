@@ -21,7 +21,7 @@ def execute(notebook: Path, output: Path | None, parameters: Mapping[str, object
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=300,
-            # The kernel's own notices are about its sockets and its shutdown, not about the notebook.
+            # The kernel's own notices are about its sockets and its shutdown.
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as fault:

@@ -1,16 +1,25 @@
 """A profile: the model, the sandbox, the arms and their evaluation, as one YAML file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
+from openagent_lib.episode import Record
 from openagent_lib.errors import unknown
 from openagent_lib.files import DATA
 from openagent_lib.sandbox import Sandbox
-from openagent_lib.settings import Precision, Settings, read_settings
+from openagent_lib.settings import Precision, Settings, read_settings, validated
 from openagent_lib.study.arms import Arm
 from openagent_lib.study.evaluation import Evaluation
+from openagent_lib.training.compute import Backend, Optimizer
 
 PROFILES = DATA / "profiles"
 
@@ -25,16 +34,37 @@ class Setup(Settings):
     model: str
     warm_start: str | None = None
     precision: Precision = "auto"
+    backend: Backend = "auto"
+    optimizer: Optimizer = "adamw"
+    recompute: bool = False
     max_new_tokens: PositiveInt | None = None
     sandbox: Sandbox = Sandbox()
     evaluation: Evaluation = Evaluation()
 
+    @model_validator(mode="after")
+    def _optimizer_suits_the_precision(self) -> Self:
+        if self.optimizer == "adamw_8bit" and self.precision != "bf16":
+            raise ValueError("adamw_8bit trains bf16 weights, so it needs `precision: bf16`")
+        return self
+
+
+class RunSettings(Setup):
+    arm: Arm
+    seed: int
+
 
 class Profile(Setup):
     format: Literal[1] = 1
+    gpu_memory_gb: PositiveFloat | None = None
     batch_size: PositiveInt = 64
     seeds: Seeds = (0,)
     arms: Annotated[dict[Name, Arm], Field(min_length=1)]
+
+
+def with_todays_defaults(manifest: Record, source: Path) -> Record:
+    """A run's manifest, in which any setting that was added since has its default."""
+    settings = validated(manifest["settings"], RunSettings, source)
+    return manifest | {"settings": settings.model_dump(mode="json")}
 
 
 def profile_path(name_or_file: str) -> Path:

@@ -12,9 +12,12 @@ from tqdm import tqdm
 from openagent_lib.episode import Record
 from openagent_lib.errors import Failure, InputError
 from openagent_lib.files import PROJECT, read_json
+from openagent_lib.models.cards import read_card
+from openagent_lib.study import store
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.profiles import load_profile, profile_path
-from openagent_lib.study.run import PROGRESS, Run
+from openagent_lib.study.progress import PROGRESS
+from openagent_lib.study.run import Run
 
 
 def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> list[Run]:
@@ -48,7 +51,16 @@ def make_runs(runs: Sequence[Run], profile: str, out: Path) -> None:
         }
         with _showing_progress(run.work / PROGRESS, label):
             execute(PROJECT / "notebooks" / "run.ipynb", None, parameters)
-        print(f"{label}: saved in {run.folder}")
+        print(f"{label}: {_how_it_was_trained(run)}saved in {run.folder}")
+
+
+def _how_it_was_trained(run: Run) -> str:
+    """What a notebook prints does not reach the terminal."""
+    if not (card := read_card(run.folder / store.WEIGHTS)):
+        return ""
+    manifest, reason = store.read_manifest(run.folder), card.training["plain_rows"]
+    rows = f" on plain rows ({reason})" if reason else ""
+    return f"trained with {manifest['backend']} in {manifest['precision']}{rows}, "
 
 
 @contextmanager

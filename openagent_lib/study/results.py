@@ -12,6 +12,7 @@ from openagent_lib.episode import Record
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA
 from openagent_lib.study import store
+from openagent_lib.study.profiles import with_todays_defaults
 
 # What the book shows unless it is given other results.
 RECORDED = DATA / "preview"
@@ -28,7 +29,7 @@ class Results:
         root = Path(results or RECORDED)
         manifests = {folder: store.read_manifest(folder) for folder in store.result_folders(root)}
         runs = {
-            folder: manifest
+            folder: with_todays_defaults(manifest, folder / store.MANIFEST)
             for folder, manifest in manifests.items()
             if manifest["kind"] == "run" and profile in (None, manifest["profile"])
         }

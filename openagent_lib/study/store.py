@@ -18,6 +18,11 @@ GRPO_CURVE = "grpo.csv"
 WEIGHTS = "weights"
 
 
+def step_folder(step: int) -> str:
+    """Inside a run, for the weights and episodes of an earlier step."""
+    return f"step-{step}"
+
+
 def read_manifest(folder: Path) -> Record:
     manifest = read_json(folder / MANIFEST, RUN_FORMAT)
     if missing := [key for key in ("kind", "settings", "fingerprint") if key not in manifest]:

@@ -26,12 +26,17 @@ def verify(folder: Path) -> tuple[int, list[str]]:
     if manifest["fingerprint"] != fingerprint(sandbox, evaluation):
         commit = manifest.get("commit")
         return len(records), [f"made with another sandbox; verify it at its commit, {commit}"]
-    found = list(_differences(records, evaluation.scenarios(sandbox), evaluation.max_turns))
+    scenarios, count = evaluation.scenarios(sandbox), len(records)
+    found = list(_differences(records, scenarios, evaluation.max_turns))
+    for name in map(store.step_folder, settings.get("arm", {}).get("evaluate_at", ())):
+        earlier = store.read_episodes(folder / name)
+        found += (f"{name} {d}" for d in _differences(earlier, scenarios, evaluation.max_turns))
+        count += len(earlier)
     if not found and (folder / SUMMARY).exists():
         written = (folder / SUMMARY).read_text(encoding="utf-8-sig", errors="replace")
         if written != summary_csv(summarise(episode_table(records))):
             found.append(f"{SUMMARY} does not follow from the episodes")
-    return len(records), found
+    return count, found
 
 
 def _differences(records: list[Record], scenarios: list[Scenario], max_turns: int) -> Iterator[str]:

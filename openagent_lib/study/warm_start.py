@@ -22,6 +22,7 @@ from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.settings import Precision, Settings, SftSettings
 from openagent_lib.study.store import as_lines
 from openagent_lib.study.warm_start_checks import check_warm_start
+from openagent_lib.training.compute import Compute
 
 RECIPE = DATA / "warm-start.yaml"
 CHECKS = "checks.jsonl.xz"
@@ -100,7 +101,7 @@ def _train(recipe: Recipe, trained: dict[str, object], out: Path) -> None:
             conversations,
             recipe.sft,
             seed=recipe.seed,
-            precision=recipe.precision,
+            compute=Compute(settled(recipe.precision)),
             checkpoints=checkpoints,
             on_step=show,
         )

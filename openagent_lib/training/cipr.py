@@ -113,5 +113,8 @@ def penalty_for(settings: Interfaces | None, model: Any, tokenizer: Any) -> Pena
     if not settings or not (settings.relabel_weight or settings.twin_weight):
         return None
     if not can_share_prompt(model):
-        raise InputError(f"CIPR needs a Llama or Qwen model, not {model.config.model_type}.")
+        raise InputError(
+            f"CIPR's penalty needs packed rows, which this {model.config.model_type} model cannot "
+            "take. Use a Llama or Qwen model, with `backend: transformers`."
+        )
     return Penalty(settings, ChatFormat(tokenizer))

@@ -1,14 +1,19 @@
 """What SFT and GRPO have in common: the adapter, the optimiser and progress reports."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import torch
 from peft import LoraConfig, PeftModel, get_peft_model
-from transformers import TrainerCallback, set_seed
+from transformers import PrinterCallback, TrainerCallback, set_seed
 
-from openagent_lib.models.loading import device, settled
-from openagent_lib.settings import Precision
+from openagent_lib.errors import InputError
+from openagent_lib.models.attention import can_share_prompt, shared_prompt_attention
+from openagent_lib.models.loading import device
+from openagent_lib.training.checkpoints import SealCheckpoints
+from openagent_lib.training.compute import Compute
 
 OnStep = Callable[[int, int], object]
 Curve = list[dict[str, float]]
@@ -25,18 +30,21 @@ def trainable(model: Any, lora_rank: int | None, seed: int) -> Any:
     return get_peft_model(model, lora)
 
 
-def common_arguments(checkpoints: Path, seed: int, precision: Precision) -> dict[str, Any]:
+def common_arguments(checkpoints: Path, seed: int, compute: Compute) -> dict[str, Any]:
+    """Nothing is left to a default, because Unsloth changes those."""
     return {
         "output_dir": str(checkpoints),
         "seed": seed,
         "use_cpu": device() == "cpu",
-        "bf16": settled(precision) == "bf16",
+        "bf16": compute.precision == "bf16",
+        "fp16": compute.precision == "fp16",
+        "optim": "adamw_torch_fused",
         "lr_scheduler_type": "linear",
         "warmup_steps": 0.03,
         "adam_beta2": 0.99,
         "weight_decay": 0.0,
         "max_grad_norm": 1.0,
-        "gradient_checkpointing": False,
+        "gradient_checkpointing": compute.recompute,
         "remove_unused_columns": False,
         "dataloader_pin_memory": False,
         "logging_steps": 1,
@@ -45,7 +53,39 @@ def common_arguments(checkpoints: Path, seed: int, precision: Precision) -> dict
     }
 
 
-class Report(TrainerCallback):
+def fit(trainer: Any, compute: Compute, resume: Path | None, on_step: OnStep) -> Any:
+    """The trained model."""
+    trainer.remove_callback(PrinterCallback)
+    trainer.add_callback(SealCheckpoints())
+    trainer.add_callback(_Report(on_step))
+    model = trainer.model
+    if compute.precision == "bf16" and not trainer.args.bf16 and model.dtype == torch.float32:
+        raise InputError("Unsloth does not use bf16 on this processor. Set `precision: fp32`.")
+    with ExitStack() as during:
+        if can_share_prompt(model):  # In the backward passes too, where they recompute.
+            during.enter_context(shared_prompt_attention(model))
+        if compute.optimizer == "adamw_8bit":
+            trainer.optimizer_cls_and_kwargs = _adamw_8bit(trainer.args)
+            if device() == "cpu":  # It would want a C++ compiler.
+                during.enter_context(torch.compiler.set_stance("force_eager"))
+        trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+    return trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+
+
+def _adamw_8bit(args: Any) -> tuple[Any, dict[str, Any]]:
+    """Given as a class, because Unsloth may swap an optimiser that is given by name."""
+    from torchao.optim import AdamW8bit
+
+    return AdamW8bit, {
+        "lr": args.learning_rate,
+        "betas": (args.adam_beta1, args.adam_beta2),
+        "weight_decay": args.weight_decay,
+        # Rounded to the nearest, a bf16 weight would lose any update below 1/512 of itself.
+        "bf16_stochastic_round": True,
+    }
+
+
+class _Report(TrainerCallback):
     def __init__(self, on_step: OnStep) -> None:
         self.on_step = on_step
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from transformers import PrinterCallback, TrainerCallback
+from transformers import TrainerCallback
 from trl import GRPOConfig, GRPOTrainer
 
 from openagent_lib.agents.local import LocalAgent
@@ -23,12 +23,13 @@ from openagent_lib.models.attention import PackedRow, can_share_prompt, logits_a
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox.interfaces import Interface
 from openagent_lib.scenario import Scenario
-from openagent_lib.settings import Precision
 from openagent_lib.training import lessons
-from openagent_lib.training.checkpoints import SealCheckpoints, last_whole_checkpoint
+from openagent_lib.training.checkpoints import last_whole_checkpoint
 from openagent_lib.training.cipr import penalty_for
-from openagent_lib.training.common import Curve, OnStep, Report, common_arguments, trainable
+from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, trainable
+from openagent_lib.training.compute import Compute
 from openagent_lib.training.curriculum import Curriculum
+from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.rewards import advantages, reward, succeeded
 from openagent_lib.training.stages import GrpoStage
 
@@ -51,6 +52,7 @@ class EpisodeTrainer(GRPOTrainer):
         self.tasks, self.stage, self.chat = tasks, stage, ChatFormat(tokenizer)
         self.curriculum = Curriculum(settings=stage.noise) if stage.noise else None
         self.penalty = penalty_for(stage.interfaces, model, tokenizer)
+        self.guard = AddedTermGuard()
         self.advantages: list[float] = []
         self.to_compare: list[tuple[Conversation, Interface]] = []
         numbers = list(map(str, range(stage.steps * stage.tasks_per_step)))
@@ -61,6 +63,7 @@ class EpisodeTrainer(GRPOTrainer):
             args=config,
             train_dataset=Dataset.from_dict({"prompt": numbers}),
             processing_class=tokenizer,
+            callbacks=[self.guard] if self.penalty else None,
         )
 
     def _play(self, prompts: list[Any]) -> dict[str, Any]:
@@ -74,8 +77,10 @@ class EpisodeTrainer(GRPOTrainer):
             self.model, self.chat.tokenizer, self.max_completion_length, stage.temperature
         )
         scenarios = [scenario for group in groups for scenario in group.scenarios]
-        episodes = rollout(agent, scenarios, max_turns=stage.max_turns, batch_size=len(scenarios))
-        self.model.train()  # type: ignore[union-attr]
+        episodes = rollout(
+            agent, scenarios, max_turns=stage.max_turns, batch_size=stage.episodes_at_once
+        )
+        self._back_to_training()
 
         rewards = list(map(reward, episodes))
         peers = [(index // size, s.condition.shift) for index, s in enumerate(scenarios)]
@@ -106,6 +111,12 @@ class EpisodeTrainer(GRPOTrainer):
             "score": rewards,
         }
 
+    def _back_to_training(self) -> None:
+        model: Any = self.model
+        model.train()
+        if hasattr(model, "for_training"):  # Unsloth's `generate` switches more than the mode.
+            model.for_training(use_gradient_checkpointing=self.args.gradient_checkpointing)
+
     def _note(self, **values: float) -> None:
         for name, value in values.items():
             self._metrics["train"][_OURS + name].append(value)
@@ -126,7 +137,7 @@ class EpisodeTrainer(GRPOTrainer):
             for conversation, interface in now:
                 penalty = self.penalty(model, conversation, interface)
                 self._note(penalty=penalty.item())
-                loss = loss + penalty / self.stage.tasks_per_step
+                loss = loss + self.guard.watched(penalty) / self.stage.tasks_per_step
         return loss
 
     def _get_per_token_logps_and_entropies(self, model: Any, *args: Any, **kwargs: Any) -> Any:
@@ -178,14 +189,14 @@ def train_grpo(
     stage: GrpoStage,
     *,
     seed: int,
-    precision: Precision,
+    compute: Compute,
     max_new_tokens: int,
     checkpoints: Path,
     on_step: OnStep = lambda done, total: None,
 ) -> tuple[Any, Curve]:
     """The trained model and a log of each step. Goes on from `checkpoints` if it can."""
     config = GRPOConfig(
-        **common_arguments(checkpoints, seed, precision),
+        **common_arguments(checkpoints, seed, compute),
         learning_rate=stage.learning_rate,
         max_steps=stage.steps,
         save_steps=stage.checkpoint_every,
@@ -209,14 +220,11 @@ def train_grpo(
         if resume:
             trainer.curriculum = Curriculum.model_validate_json((resume / _CURRICULUM).read_text())
         trainer.add_callback(_SaveCurriculum(trainer.curriculum))
-    trainer.add_callback(SealCheckpoints())
-    trainer.add_callback(Report(on_step))
-    trainer.remove_callback(PrinterCallback)
-    trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+    model = fit(trainer, compute, resume, on_step)
     curve = [
-        {key: entry[key] for key in _FROM_TRL}
+        {key: entry[key] for key in _FROM_TRL if key in entry}
         | {key.removeprefix(_OURS): entry[key] for key in entry if key.startswith(_OURS)}
         for entry in trainer.state.log_history
         if "loss" in entry
     ]
-    return trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False), curve
+    return model, curve

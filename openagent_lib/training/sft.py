@@ -10,16 +10,17 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from transformers import PrinterCallback
 from trl import SFTConfig, SFTTrainer
 
 from openagent_lib.conversation import Conversation
 from openagent_lib.models.attention import PackedRow, can_share_prompt, logits_at
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.loading import context_length
-from openagent_lib.settings import Precision, SftSettings
-from openagent_lib.training.checkpoints import SealCheckpoints, last_whole_checkpoint
-from openagent_lib.training.common import Curve, OnStep, Report, common_arguments, trainable
+from openagent_lib.settings import SftSettings
+from openagent_lib.training.checkpoints import last_whole_checkpoint
+from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, trainable
+from openagent_lib.training.compute import Compute
+from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.packing import NO_LOSS, Row, pack
 
 # From the model and the index of a row's first conversation.
@@ -59,7 +60,7 @@ def train_sft(
     settings: SftSettings,
     *,
     seed: int,
-    precision: Precision,
+    compute: Compute,
     checkpoints: Path,
     on_step: OnStep = lambda done, total: None,
     added_loss: AddedLoss | None = None,
@@ -67,19 +68,20 @@ def train_sft(
     """The trained model and its loss at each step. Goes on from `checkpoints` if it can."""
     per_row, per_step = settings.episodes_per_row, settings.rows_per_step
     if not can_share_prompt(model):
-        print(f"{model.config.model_type} models cannot share a prompt: training on plain rows.")
         per_row, per_step = 1, per_row * per_step
     rows = pack(conversations, ChatFormat(tokenizer), per_row, context_length(model, tokenizer))
 
     model = trainable(model, settings.lora_rank, seed)
     config = SFTConfig(
-        **common_arguments(checkpoints, seed, precision),
+        **common_arguments(checkpoints, seed, compute),
         learning_rate=settings.learning_rate,
         num_train_epochs=settings.epochs,
         per_device_train_batch_size=1,
         gradient_accumulation_steps=per_step,
         loss_type="nll",
         max_length=None,
+        packing=False,
+        padding_free=False,
         dataset_kwargs={"skip_prepare_dataset": True},
         save_steps=settings.checkpoint_every,
     )
@@ -89,18 +91,18 @@ def train_sft(
         train_dataset=Dataset.from_list(rows),
         data_collator=_collate,
         processing_class=tokenizer,
-        callbacks=[SealCheckpoints(), Report(on_step)],
     )
-    trainer.added_loss = added_loss
-    trainer.remove_callback(PrinterCallback)
-    resume = last_whole_checkpoint(checkpoints)
-    trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+    if added_loss:
+        guard = AddedTermGuard()
+        trainer.added_loss = lambda model, first: guard.watched(added_loss(model, first))
+        trainer.add_callback(guard)
+    model = fit(trainer, compute, last_whole_checkpoint(checkpoints), on_step)
     curve = [
         {key: entry[key] for key in ("step", "loss", "grad_norm", "learning_rate")}
         for entry in trainer.state.log_history
         if "loss" in entry
     ]
-    return trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False), curve
+    return model, curve
 
 
 def _collate(rows: list[Row]) -> dict[str, Any]:

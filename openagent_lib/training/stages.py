@@ -1,5 +1,6 @@
 """The settings of an arm's stages of training. Reading them loads no model library."""
 
+from math import ceil
 from typing import Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
@@ -26,6 +27,11 @@ class SftStage(SftSettings):
     remarks: Remarks = "none"
     paft: Paft | None = None
     interfaces: Interfaces | None = None
+
+    @property
+    def steps(self) -> int:
+        """There can be a few more, where tool menus differ and leave some rows short."""
+        return self.epochs * ceil(self.tasks / (self.episodes_per_row * self.rows_per_step))
 
     @model_validator(mode="after")
     def _one_method(self) -> Self:
@@ -57,6 +63,7 @@ class GrpoStage(Settings):
     tasks_per_step: PositiveInt = 2
     group_size: int = Field(8, ge=2)
     episodes_per_row: PositiveInt = 4
+    episodes_at_once: PositiveInt = 32
     temperature: float = Field(1.0, gt=0)
     max_turns: PositiveInt = MAX_TURNS
     checkpoint_every: PositiveInt = 5

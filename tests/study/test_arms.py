@@ -67,6 +67,7 @@ def test_each_arm_knows_the_kinds_it_trained_on():
         ({"grpo": GRPO | {"mix": {"shifts": ["domain_shift"]}}}, "shift to train on"),
         ({"grpo": GRPO | {"group_size": 2, "noise": {}}}, "at least 4"),
         ({"grpo": GRPO | {"episodes_per_row": 3}}, "must divide"),
+        ({"sft": SFT, "evaluate_at": [3]}, "before the last, which is 3"),
         ({"sft": SFT, "grpo": GRPO | {"lora_rank": 4}}, "one lora_rank"),
     ],
 )

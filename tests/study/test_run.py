@@ -2,6 +2,7 @@ import errno
 import json
 import shutil
 
+import pandas as pd
 import pytest
 from filelock import FileLock
 
@@ -11,6 +12,7 @@ from openagent_lib.sandbox import poi
 from openagent_lib.study import run as run_module
 from openagent_lib.study import store
 from openagent_lib.study.evaluation import fingerprint
+from openagent_lib.study.progress import Progress
 from openagent_lib.study.results import Results
 from openagent_lib.study.run import Run
 from openagent_lib.study.verify import verify
@@ -32,7 +34,7 @@ def watch(monkeypatch, stop_at=None):
         if (stage, done) == stop_at:
             raise DISK_FULL
 
-    monkeypatch.setattr(run_module._Progress, "note", note)
+    monkeypatch.setattr(Progress, "note", note)
     return seen
 
 
@@ -129,6 +131,37 @@ def test_weights_know_what_they_stand_on(tiny_profile, tiny_folder, tmp_path):
     shutil.copy(above / "adapter_model.safetensors", below)
     with pytest.raises(InputError, match="another version"):
         resolve_weights(None, above)
+
+
+def test_a_full_fine_tune_trains_the_weights_below_a_warm_start(tiny_profile, tmp_path):
+    first = Run(tiny_profile(sft={"tasks": 2}), "sft", 0, tmp_path / "first")
+    first.train()
+    warm_start = str(first.work / "trained/weights")
+    profile = tiny_profile(sft={"tasks": 2, "lora_rank": None}, warm_start=warm_start)
+    run = Run(profile, "sft", 0, tmp_path / "next")
+    run.train()
+    assert (pd.read_csv(run.work / "trained/training.csv")["grad_norm"] > 0).all()
+
+
+def test_an_earlier_step_is_evaluated_with_its_own_weights(tiny_profile, tmp_path):
+    stage = {"tasks": 4, "episodes_per_row": 1, "learning_rate": 0.1}
+    run = Run(tiny_profile(arms={"sft": {"sft": stage, "evaluate_at": [2]}}), "sft", 0, tmp_path)
+    final = run.evaluate()
+    assert store.read_episodes(run.folder / "step-2") != final
+    assert verify(run.folder) == (16, [])
+    (run.folder / "step-2" / store.PACKED_EPISODES).write_bytes(store.packed(final[1:]))
+    assert "step-2 closed" in verify(run.folder)[1][0]
+
+
+def test_a_run_from_before_a_setting_existed_is_still_used(tiny_profile, tmp_path):
+    old, new = (Run(tiny_profile(), "base", seed, tmp_path) for seed in (0, 1))
+    old.evaluate()
+    new.evaluate()
+    manifest = store.read_manifest(old.folder)
+    del manifest["settings"]["recompute"]
+    (old.folder / "run.json").write_text(json.dumps(manifest))
+    assert old.is_finished()
+    assert len(Results.load(tmp_path).runs) == 2
 
 
 def test_a_full_fine_tune_is_saved_as_a_whole_model(tiny_profile, tiny_folder, tmp_path):

@@ -10,6 +10,7 @@ from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
 from openagent_lib.models.plain_decoding import PlainDecoder
 from openagent_lib.training import curriculum, grpo
+from openagent_lib.training.compute import Compute
 from openagent_lib.training.stages import GrpoStage
 
 
@@ -40,7 +41,7 @@ def train(
     settings = {"steps": 1, "learning_rate": 0.01, "group_size": 4, "checkpoint_every": 1}
     return grpo.train_grpo(
         model, tokenizer, tasks, GrpoStage(**settings | changes),
-        seed=0, precision=precision, max_new_tokens=3, checkpoints=folder, on_step=on_step,
+        seed=0, compute=Compute(precision), max_new_tokens=3, checkpoints=folder, on_step=on_step,
     )  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from openagent_lib.models.attention import PackedRow, shared_prompt_attention
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.settings import SftSettings
 from openagent_lib.shifts import SHIFTS
+from openagent_lib.training.compute import Compute
 from openagent_lib.training.packing import pack
 from openagent_lib.training.sft import summed_loss, train_sft
 
@@ -87,17 +88,28 @@ def test_the_trainer_takes_the_plain_step(
     norm = torch.nn.utils.get_total_norm([weight.grad for weight in plain.parameters()]).item()
     settings = SftSettings(learning_rate=0.01, lora_rank=None, rows_per_step=2, epochs=4)
     _, curve = train_sft(
-        model, tokenizer, conversations, settings, seed=0, precision="fp32", checkpoints=tmp_path
+        model, tokenizer, conversations, settings, seed=0, compute=Compute(), checkpoints=tmp_path
     )
     assert (curve[0]["loss"], curve[0]["grad_norm"]) == pytest.approx((loss.item(), norm), rel=1e-3)
     assert curve[-1]["loss"] < curve[0]["loss"] - 0.5
+
+
+def test_recomputing_activations_changes_nothing(tiny_model, tokenizer, conversations, tmp_path):
+    def curve(recompute):
+        arguments = tiny_model(), tokenizer, conversations, SftSettings(learning_rate=0.01)
+        compute, folder = Compute(recompute=recompute), tmp_path / str(recompute)
+        model, steps = train_sft(*arguments, seed=0, compute=compute, checkpoints=folder)
+        assert model.is_gradient_checkpointing == recompute
+        return [step["grad_norm"] for step in steps]
+
+    assert curve(True) == pytest.approx(curve(False))
 
 
 def test_training_in_bf16_stays_close_to_fp32(tiny_model, tokenizer, conversations, tmp_path):
     def first_loss(precision):
         arguments = tiny_model(), tokenizer, conversations[:1], SftSettings(learning_rate=0.01)
         _, curve = train_sft(
-            *arguments, seed=0, precision=precision, checkpoints=tmp_path / precision
+            *arguments, seed=0, compute=Compute(precision), checkpoints=tmp_path / precision
         )
         return curve[0]["loss"]
 
