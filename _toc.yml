@@ -6,6 +6,8 @@ parts:
     chapters:
       - file: notebooks/sandbox
       - file: notebooks/fragility
+      - file: notebooks/test_your_agent
+      - file: notebooks/harden_your_data
   - caption: Method
     chapters:
       - file: notebooks/warm_start
@@ -17,4 +19,6 @@ parts:
     chapters:
       - file: book/reproduce
       - file: book/gpu
+      - file: book/endpoints
+      - file: book/your_files
       - file: book/reference

@@ -17,7 +17,10 @@ app = typer.Typer(
 )
 
 _BUILD = Path("_build")
-_MODEL_TASKS = 40
+_Tools = Annotated[
+    Path | None, Option(help="An OpenAI, BFCL or MCP tool list, for records without one.")
+]
+_Answers = Annotated[Path | None, Option(help="The answers to BFCL questions.")]
 
 
 @app.command()
@@ -33,11 +36,11 @@ def reproduce(
     ] = False,
 ) -> None:
     """Train and evaluate the missing runs of a profile, then build the book from them."""
-    from openagent_lib.files import DATA
+    from openagent_lib.files import RUNS
     from openagent_lib.study.book import build_book
     from openagent_lib.study.reproduce import command_for, make_runs, planned_runs
 
-    root = out or DATA / "runs"
+    root = out or RUNS
     runs = planned_runs(profile, root, arm, seed)
     missing = [run for run in runs if not run.is_finished()]
     if list_only:
@@ -68,39 +71,81 @@ def book(
 def evaluate(
     out: Annotated[Path, Option(help="The folder for episodes, summary and report.")],
     agent: Annotated[str | None, Option(help="reference, memoriser or always-refuse.")] = None,
-    model: Annotated[str | None, Option(metavar="NAME|DIR", help="A causal model.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="A causal model, or the endpoint's.")
+    ] = None,
     adapter: Annotated[
         str | None, Option(metavar="DIR", help="A LoRA adapter, or warm-start.")
     ] = None,
+    endpoint: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible API. Reads OPENAI_API_KEY.")
+    ] = None,
+    dataset: Annotated[
+        Path | None, Option(help="Your conversations, in place of the sandbox.")
+    ] = None,
+    tools: _Tools = None,
+    answers: _Answers = None,
     protocol: Annotated[
-        str | None, Option(help="compact or paper.", show_default="as trained, else compact")
+        str | None,
+        Option(help="compact, paper or native.", show_default="as trained; native for an endpoint"),
     ] = None,
     shifts: Annotated[str | None, Option(metavar="A,B", show_default="the 19")] = None,
     tasks: Annotated[
         int | None,
-        Option(help="Test tasks for each shift.", show_default=f"880; {_MODEL_TASKS} for a model"),
+        Option(help="Tasks for each shift.", show_default="880; 40 for a model; 200 of a dataset"),
     ] = None,
     seed: Annotated[int, Option(help="Draws other test tasks and wordings.")] = 0,
+    fail_under: Annotated[
+        float | None, Option(metavar="PERCENT", help="Exit with 1 if any shift scores less.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option(help="For one reply.", show_default="by protocol; 2048 for an endpoint")
+    ] = None,
+    concurrency: Annotated[int, Option(help="Requests to the endpoint at once.")] = 8,
+    timeout: Annotated[float, Option(help="Seconds for one request.")] = 120,
 ) -> None:
     """Test one agent, closed and under shifts."""
-    from openagent_lib.analysis.report import short_table
-    from openagent_lib.settings import validated
-    from openagent_lib.study.evaluate import REPORT, evaluate
-    from openagent_lib.study.evaluation import Evaluation
+    from openagent_lib import byo
+    from openagent_lib.analysis.report import scores, short_table
+    from openagent_lib.study.evaluate import REPORT
 
-    chosen: dict[str, object] = {"seed": seed}
-    if tasks is not None or agent is None:
-        chosen["tasks"] = _MODEL_TASKS if tasks is None else tasks
-    if shifts is not None:
-        chosen["shifts"] = [name.strip() for name in shifts.strip(", ").split(",")]
-    evaluation = validated(chosen, Evaluation, "The command")
-    summary = evaluate(
-        out, evaluation, agent=agent, model=model, adapter=adapter, protocol=protocol
-    )
-    print(short_table(summary).to_string(index=False))
-    if untouched := [name for name in evaluation.shifts if name not in set(summary["shift"])]:
-        print(f"No task among these is touched by {', '.join(untouched)}. Raise --tasks.")
+    if fail_under is not None and not 0 <= fail_under <= 100:
+        raise InputError("--fail-under is a percentage, from 0 to 100.")
+    summary = byo.evaluate(
+        out=out, agent=agent, model=model, adapter=adapter, endpoint=endpoint,
+        dataset=dataset, tools=tools, answers=answers,
+        protocol=protocol, shifts=shifts, tasks=tasks, seed=seed,
+        max_tokens=max_tokens, concurrency=concurrency, timeout=timeout,
+    )  # fmt: skip
+    print(short_table(summary).to_string(index=False), *summary.attrs["notes"], sep="\n")
     print(f"The report is at {out / REPORT}")
+    if lost := summary["not_run"].sum():
+        raise Failure(f"{lost:,} episodes could not be run. The same command tries them again.")
+    if weak := [f"{s} ({v:.1f})" for s, v in scores(summary).items() if v < (fail_under or 0)]:
+        raise Failure(f"Under {fail_under:g}%: {', '.join(weak)}.")
+
+
+@app.command()
+def augment(
+    file: Annotated[Path, Argument(help="OpenAI chat, ShareGPT or BFCL; JSON or JSON Lines.")],
+    out: Annotated[Path, Option(help="The JSON Lines file to write.")],
+    alpha: Annotated[float, Option(help="The share of records to perturb.")] = 0.3,
+    parts: Annotated[str, Option(metavar="A,B", help="PAFT's parts.")] = "efp,sbp,srp",
+    seed: Annotated[int, Option(help="Draws other records and wordings.")] = 0,
+    tools: _Tools = None,
+    answers: _Answers = None,
+    arguments: Annotated[
+        str, Option(help="object, for TRL's chat templates, or string, for OpenAI's API.")
+    ] = "object",
+) -> None:
+    """Apply PAFT to your own conversations."""
+    from openagent_lib import byo
+
+    done = byo.augment(
+        file, out, alpha=alpha, parts=parts, seed=seed,
+        tools=tools, answers=answers, arguments=arguments,
+    )  # fmt: skip
+    print(f"{done}\nWrote {out}")
 
 
 @app.command()
@@ -112,7 +157,7 @@ def verify(
     """Replay and rescore recorded episodes, without a model."""
     from openagent_lib.files import DATA
     from openagent_lib.study.store import result_folders
-    from openagent_lib.study.verify import verify
+    from openagent_lib.study.verify import can_replay, verify
 
     results = result_folders(folder or DATA)
     if not results:
@@ -120,7 +165,8 @@ def verify(
     failed = 0
     for result in results:
         count, differences = verify(result)
-        print(f"{result}: {count} episodes, {len(differences) or 'no'} differences")
+        scope = "" if can_replay(result) else " (in the summary; your own tasks are not replayed)"
+        print(f"{result}: {count} episodes, {len(differences) or 'no'} differences{scope}")
         for difference in differences[:10]:
             print(f"  {difference}")
         failed += bool(differences)
@@ -149,3 +195,11 @@ def main() -> None:
     except (InputError, Failure, OSError) as fault:
         print(f"openagent: {fault}", file=sys.stderr)
         sys.exit(2 if isinstance(fault, InputError) else 1)
+    except ModuleNotFoundError as fault:
+        print(
+            f"openagent: this needs {fault.name}. In the project's folder, "
+            "`pip install '.[models]'` adds local models and training, and "
+            "`pip install '.[book]'` the book.",
+            file=sys.stderr,
+        )
+        sys.exit(2)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, ClassVar, Literal
 
 from openagent_lib.meaning import Meaning, Request
@@ -52,6 +53,7 @@ class Message:
     status: Status | None = None
     route: Route | None = None
     tokens: tuple[int, ...] | None = None  # As a local model wrote them.
+    note: str | None = None
 
 
 class Protocol(ABC):
@@ -78,12 +80,16 @@ class Protocol(ABC):
 
 @dataclass(frozen=True)
 class Conversation:
-    """An episode so far. No model is ever shown `request`."""
+    """An episode so far. No model is ever shown `request`.
+
+    `instructions` are a reader's own system prompt.
+    """
 
     protocol: Protocol
     tools: tuple[Tool, ...]
     messages: tuple[Message, ...]
     request: Request | None = None
+    instructions: str = ""
 
     def extended(self, *messages: Message) -> "Conversation":
         return replace(self, messages=self.messages + messages)
@@ -92,28 +98,31 @@ class Conversation:
         """The agent's message that performs `action`, in this conversation's protocol."""
         return Message("assistant", self.protocol.write(action), action)
 
+    def system_prompt(self) -> str:
+        parts = self.instructions, self.protocol.system_prompt(self.tools)
+        return "\n\n".join(filter(None, parts))
+
     def turns(self) -> tuple[str, ...]:
         """All that a model sees: the system prompt, then user and assistant texts in turn."""
-        texts = [self.protocol.system_prompt(self.tools)]
-        previous = None
-        for message in self.messages:
-            if message.role != "tool":
-                texts.append(message.content)
-            elif previous == "tool":
-                texts[-1] += "\n" + self.protocol.observation(message.content)
-            else:
-                texts.append(self.protocol.observation(message.content))
-            previous = message.role
+        texts = [self.system_prompt()]
+        for by_agent, run in groupby(self.messages, lambda message: message.role == "assistant"):
+            if by_agent and len(texts) == 1:  # The agent spoke first.
+                texts.append("")
+            said = (
+                self.protocol.observation(m.content) if m.role == "tool" else m.content for m in run
+            )
+            texts.append("\n".join(said))
         return tuple(texts)
 
 
 @dataclass(frozen=True)
 class Reply:
-    """An agent's text. `interrupted` says why it is incomplete, if it is."""
+    """An agent's text. `interrupted` says why it is incomplete, and `note` what the service did."""
 
     text: str
     interrupted: Literal["cut_off", "not_run"] | None = None
     tokens: tuple[int, ...] | None = None
+    note: str | None = None
 
 
 Agent = Callable[[Sequence[Conversation]], Sequence[Reply]]

@@ -1,10 +1,11 @@
 """The record of one finished episode. Every number in the book is computed from these."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from openagent_lib.conversation import Conversation
+from openagent_lib.conversation import Conversation, Tool
 from openagent_lib.scenario import Scenario
 from openagent_lib.scoring import is_correct
 
@@ -48,14 +49,17 @@ class Episode:
             "answer": self.answer,
             "correct": self.correct,
             "malformed_call": bool(last and last.kind == "malformed_call"),
-            "tools": [{"type": "function", "function": t.schema()} for t in scenario.listed_tools],
-            "messages": _openai_messages(self.conversation),
+            "tools": openai_tools(scenario.listed_tools),
+            "messages": openai_messages(self.conversation),
         }
 
 
-def _openai_messages(conversation: Conversation) -> list[Record]:
-    system = conversation.protocol.system_prompt(conversation.tools)
-    written: list[Record] = [{"role": "system", "content": system}]
+def openai_tools(tools: Iterable[Tool]) -> list[Record]:
+    return [{"type": "function", "function": tool.schema()} for tool in tools]
+
+
+def openai_messages(conversation: Conversation) -> list[Record]:
+    written: list[Record] = [{"role": "system", "content": conversation.system_prompt()}]
     called = answered = 0
     for message in conversation.messages:
         entry: Record = {"role": message.role, "content": message.content}
@@ -71,11 +75,14 @@ def _openai_messages(conversation: Conversation) -> list[Record]:
                 {
                     "id": f"call_{number}",
                     "type": "function",
-                    "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+                    "function": {
+                        "name": call.name,
+                        "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                    },
                 }
                 for number, call in enumerate(message.action.calls, called + 1)
             ]
             called += len(calls)
             entry |= {"content": message.action.remark, "tool_calls": calls, "raw": message.content}
-        written.append(entry)
+        written.append(entry | ({"note": message.note} if message.note else {}))
     return written

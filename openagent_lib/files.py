@@ -11,8 +11,11 @@ from typing import Any
 
 from openagent_lib.errors import InputError
 
-PROJECT = Path(__file__).resolve().parent.parent
+_ROOT = Path(__file__).resolve().parent.parent
+_IN_A_CHECKOUT = (_ROOT / "_toc.yml").exists()
+PROJECT = _ROOT if _IN_A_CHECKOUT else _ROOT / "openagent_book"  # Where a wheel puts it.
 DATA = PROJECT / "data"
+RUNS = DATA / "runs" if _IN_A_CHECKOUT else Path("data/runs")
 
 
 @contextmanager

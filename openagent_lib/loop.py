@@ -11,7 +11,7 @@ from openagent_lib.scenario import Scenario
 
 MAX_TURNS = 12
 
-_ENDINGS: dict[str, Outcome] = {"answer": "answered", "refuse": "refused"}
+ENDINGS: dict[str, Outcome] = {"answer": "answered", "refuse": "refused"}
 
 
 def rollout(
@@ -43,7 +43,7 @@ def rollout(
 def _step(
     scenario: Scenario, conversation: Conversation, reply: Reply, max_turns: int
 ) -> tuple[Conversation, Outcome | None]:
-    said = Message("assistant", reply.text, tokens=reply.tokens)
+    said = Message("assistant", reply.text, tokens=reply.tokens, note=reply.note)
     if reply.interrupted:
         # Never read: half a reply can look like a call, an answer or a refusal.
         return conversation.extended(said), reply.interrupted
@@ -56,7 +56,7 @@ def _step(
     elif action.kind == "ask":
         conversation = conversation.extended(Message("user", scenario.user_reply))
     else:
-        return conversation, _ENDINGS.get(action.kind, "malformed")
+        return conversation, ENDINGS.get(action.kind, "malformed")
     turns = sum(message.role == "assistant" for message in conversation.messages)
     return conversation, "out_of_turns" if turns >= max_turns else None
 

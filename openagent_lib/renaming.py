@@ -8,6 +8,14 @@ from openagent_lib.conversation import Call, Conversation, Message, Tool
 
 Names = Mapping[str, str]
 
+# ASCII, because some scripts put no space around a name.
+_NAME = re.compile(r"(?<=`)[^`\s(]+(?=`)|\w+(?:[.-]\w+)*", re.ASCII)
+
+
+def words_of(name: str) -> list[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)
+    return [word.lower() for word in words] or ["tool"]
+
 
 def with_keys(tool: Tool, keys: Names) -> Tool:
     """The tool with other argument keys, also where its description says `key=`."""
@@ -30,17 +38,17 @@ def renamed(conversation: Conversation, names: Names) -> Conversation:
     """Renames tools in the list, in calls, and wherever the text refers to one."""
 
     def tool_after(tool: Tool) -> Tool:
-        description = _references(tool.description, names)
+        description = references(tool.description, names)
         return replace(tool, name=names.get(tool.name, tool.name), description=description)
 
     def message_after(message: Message) -> Message:
         if message.action and message.action.calls:
             calls = (Call(names.get(c.name, c.name), c.arguments) for c in message.action.calls)
-            remark = _references(message.action.remark, names)
+            remark = references(message.action.remark, names)
             return conversation.saying(replace(message.action, calls=tuple(calls), remark=remark))
         if message.status == "ok":  # Data, even if it happens to spell a tool's name.
             return message
-        content = _references(message.content, names)
+        content = references(message.content, names)
         action = message.action and conversation.protocol.read(content)
         return replace(message, content=content, action=action)
 
@@ -48,15 +56,16 @@ def renamed(conversation: Conversation, names: Names) -> Conversation:
         conversation,
         tools=tuple(map(tool_after, conversation.tools)),
         messages=tuple(map(message_after, conversation.messages)),
+        instructions=references(conversation.instructions, names),
     )
 
 
-def _references(text: str, names: Names) -> str:
+def references(text: str, names: Names) -> str:
     """A name that is also a word, like `search`, counts only in backticks or before a bracket."""
 
     def replacement(found: re.Match[str]) -> str:
         word = found[0]
-        is_code = re.search(r"_|[a-z][A-Z]", word) or text.startswith(("`", "("), found.end())
+        is_code = re.search(r"[_.]|[a-z][A-Z]", word) or text.startswith(("`", "("), found.end())
         return names.get(word, word) if is_code else word
 
-    return re.sub(r"\w+", replacement, text)
+    return _NAME.sub(replacement, text) if any(name in text for name in names) else text

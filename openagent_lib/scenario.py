@@ -112,7 +112,7 @@ class Scenario:
         complaint = "unknown tool"
         for live in (live for live in self.tools if live.tool.name == call.name):
             try:
-                arguments = _checked(call.arguments, live.tool.parameters)
+                arguments = checked_arguments(call.arguments, live.tool.parameters)
             except ValueError as fault:
                 complaint = str(fault)
             else:
@@ -120,27 +120,31 @@ class Scenario:
         return error(complaint, "invalid")
 
 
-def _checked(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
+def checked_arguments(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
     properties = schema["properties"]
     if extra := [key for key in arguments if key not in properties]:
         raise ValueError(f"unknown argument {extra[0]}")
-    if missing := [key for key in schema["required"] if key not in arguments]:
+    if missing := [key for key in schema.get("required", ()) if key not in arguments]:
         raise ValueError(f"missing argument {missing[0]}")
     checked = {}
     for key, value in arguments.items():
         try:
-            checked[key] = _converted(value, properties[key]["type"])
+            checked[key] = _converted(value, properties[key].get("type"))
         except (ValueError, OverflowError):
             raise ValueError(f"bad value for {key}") from None
     return checked
 
 
-def _converted(value: Any, kind: str) -> Value:
+def _converted(value: Any, kind: object) -> Any:
+    if kind not in ("string", "integer", "number"):  # Only a reader's own tools have others.
+        return value
     # The compact protocol shows no types, so 1234 and "1234" must both do.
     if isinstance(value, bool) or not isinstance(value, Value):
         raise ValueError(value)
     if kind == "string":
         return str(value)
+    if kind == "integer" and isinstance(value, int):  # A float would round a long id.
+        return value
     number = float(value)
     if not math.isfinite(number) or (kind == "integer" and not number.is_integer()):
         raise ValueError(value)

@@ -1,5 +1,6 @@
 """Settings as checked, immutable data, and reading them from YAML."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -24,6 +25,13 @@ class SftSettings(Settings):
     rows_per_step: PositiveInt = 1
     epochs: PositiveInt = 1
     checkpoint_every: PositiveInt = 10
+
+
+def listed(names: Sequence[str]) -> list[str]:
+    """From a list, or from "a,b" as on the command line."""
+    return (
+        [n.strip() for n in names.strip(", ").split(",")] if isinstance(names, str) else list(names)
+    )
 
 
 _S = TypeVar("_S", bound=BaseModel)

@@ -64,6 +64,13 @@ def test_a_local_model_is_evaluated(openagent, tiny_folder, tmp_path):
         ("evaluate --agent reference --protocol xml --out e", "compact, paper"),
         ("evaluate --adapter nowhere --out e", "not a LoRA adapter"),
         ("evaluate --model ./no/such/folder --tasks 1 --out e", "Cannot load the model"),
+        ("evaluate --agent reference --fail-under 101 --out e", "percentage"),
+        ("evaluate --endpoint http://localhost/v1 --out e", "needs --model"),
+        ("evaluate --model m --protocol native --out e", "text protocol"),
+        ("evaluate --agent reference --dataset no.jsonl --out e", "Cannot read no.jsonl"),
+        ("augment no.jsonl --out o.jsonl", "Cannot read no.jsonl"),
+        ("augment no.jsonl --out o.jsonl --alpha 2", "alpha"),
+        ("augment no.jsonl --out o.jsonl --parts efp,xyz", "parts"),
         ("reproduce --profile quik", "Did you mean 'quick'"),
         ("reproduce --profile quick --arm stf", "base, sft"),
         ("reproduce --profile quick --seed -1", "seed"),
@@ -75,6 +82,13 @@ def test_bad_input_exits_with_2_and_names_the_cause(openagent, tmp_path, line, c
     status, printed = openagent(line)
     assert (status, cause in printed) == (2, True), printed
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_fail_under_is_a_gate_on_the_weakest_shift(openagent):
+    line = "evaluate --shifts noise_injection,fatal_error --tasks 5 --fail-under 50 --agent"
+    assert openagent(f"{line} reference --out good")[0] == 0
+    status, printed = openagent(f"{line} memoriser --out bad")
+    assert (status, "noise_injection (0.0), fatal_error (0.0)" in printed) == (1, True)
 
 
 def test_another_result_is_never_overwritten(openagent, tmp_path):

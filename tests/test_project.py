@@ -11,9 +11,9 @@ from openagent_lib.files import PROJECT
 
 def test_the_library_and_a_scripted_evaluation_load_no_training_package(tmp_path):
     program = (
-        "import sys, pathlib, openagent_lib.cli, openagent_lib.study.reproduce\n"
-        "from openagent_lib.study.evaluate import Evaluation, evaluate\n"
-        "evaluate(pathlib.Path(sys.argv[1]), Evaluation(tasks=1), agent='reference')\n"
+        "import sys, openagent_lib.cli, openagent_lib.study.reproduce\n"
+        "import openagent_lib.agents.endpoint, openagent_lib.byo\n"
+        "openagent_lib.byo.evaluate(out=sys.argv[1], tasks=1, agent='reference')\n"
         "print({'torch', 'trl', 'transformers', 'peft'} & set(sys.modules))"
     )
     ran = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from openagent_lib.conversation import Conversation, Reply
+from openagent_lib.errors import InputError
 from openagent_lib.models.attention import can_share_prompt
 from openagent_lib.models.cards import resolve_weights
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
-from openagent_lib.models.loading import context_length, device, load_model
+from openagent_lib.models.loading import DTYPES, context_length, device, load_model
 from openagent_lib.models.plain_decoding import PlainDecoder
 from openagent_lib.settings import Precision
 
@@ -43,6 +44,7 @@ class LocalAgent:
                 f"This {kind} model cannot share a prompt: using plain generation.", file=sys.stderr
             )
         self._decode = decoder(model.eval(), stop_ids, self._context, temperature)
+        self.precision = next((name for name, kind in DTYPES.items() if kind == model.dtype), None)
         self._memories: dict[_History, _Memory] = {}
 
     @classmethod
@@ -60,6 +62,8 @@ class LocalAgent:
         return cls(loaded.to(device()), tokenizer, max_new_tokens)
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
+        if any(conversation.protocol.name not in REPLY_TOKENS for conversation in conversations):
+            raise InputError("A local model needs a text protocol: compact or paper.")
         histories = [
             (c.turns(), tuple(m.tokens for m in c.messages if m.tokens is not None))
             for c in conversations

@@ -9,8 +9,10 @@ import pandas as pd
 from IPython.display import HTML, Image
 from matplotlib.figure import Figure
 
+from openagent_lib.conversation import Call
 from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError
+from openagent_lib.sandbox.call_syntax import call_text
 from openagent_lib.scenario import Scenario
 
 _EDGES = {
@@ -41,6 +43,32 @@ def transcript(episode: Episode | Record) -> HTML:
     expected = ", ".join(map(str, record["expected"] or ["a refusal"]))
     verdict = f"{record['outcome'].replace('_', ' ')}; expected {expected}"
     return _block([*turns, _line("end", verdict, "transparent")])
+
+
+def chat(record: Record) -> HTML:
+    """A record in OpenAI's chat form."""
+
+    def text(message: Record) -> str:
+        functions = (call["function"] for call in message.get("tool_calls") or ())
+        calls = (call_text(Call(f["name"], f["arguments"])) for f in functions)
+        return "\n".join(filter(None, [message.get("content"), *calls]))
+
+    tools = (tool["function"] for tool in record.get("tools", ()))
+    menu = "\n".join(f"{tool['name']}: {tool.get('description', '')}" for tool in tools)
+    turns = (_line(_SPEAKERS[m["role"]], text(m), _EDGES[m["role"]]) for m in record["messages"])
+    return _block([_line("tools", menu, "transparent"), *turns])
+
+
+def framed(page: Path) -> HTML:
+    """A whole HTML file, in a frame that keeps its styles and its script to itself."""
+    content, style = (
+        escape(page.read_text(encoding="utf-8")),
+        "width:100%;height:36em;border:1px solid #ccc",
+    )
+    frame = (
+        f'<iframe title="The report" sandbox="allow-scripts" style="{style}" srcdoc="{content}">'
+    )
+    return HTML(f"<div>{frame}</iframe></div>")  # type: ignore[no-untyped-call]
 
 
 def what_changed(before: Scenario, after: Scenario) -> HTML:

@@ -25,8 +25,13 @@ def exploration_score(results: Sequence[Record]) -> float:
     return 0.0
 
 
+def own_results(record: Record) -> list[Record]:
+    """Of the agent's own calls. The first `given` messages came from a recording."""
+    return [m for m in record["messages"][record.get("given", 0) :] if m["role"] == "tool"]
+
+
 def _row(record: Record) -> Record:
-    results = [message for message in record["messages"] if message["role"] == "tool"]
+    results = own_results(record)
     statuses = [result["status"] for result in results]
     routes = [result["route"] for result in results]
     must_recover = record["recoverable"] and record["touched"]
@@ -38,6 +43,6 @@ def _row(record: Record) -> Record:
         "invalid_calls": statuses.count("invalid") + record["malformed_call"],
         "old_tool_calls": routes.count("old"),
         "new_tool_calls": routes.count("new"),
-        "met_failure": "failed" in statuses,
+        "met_failure": any(m.get("status") == "failed" for m in record["messages"]),
         "aes": exploration_score(results) if must_recover else math.nan,
     }

@@ -27,22 +27,37 @@ def perturb(
     One that suits no part is passed over for another, while any are left. Each rewritten tool list
     serves `per_menu` conversations, so that they can be packed behind one prompt.
     """
-    rng = Random(f"paft/{seed}")
-    done = dict.fromkeys(sorted(paft.parts), 0)
-    wanted = round(paft.alpha * len(conversations))
+    return [conversation for _, conversation in Mixer(paft, seed, per_menu)(conversations)]
 
-    def apply(part: Part, conversation: Conversation) -> Conversation | None:
-        if part == "srp":
-            return rewrite_tools(conversation, Random(f"srp/{seed}/{done[part] // per_menu}"))
-        return (recover_from_anomaly if part == "efp" else end_in_refusal)(conversation, rng)
 
-    mixed = list(conversations)
-    for index in rng.sample(range(len(mixed)), len(mixed)):
-        if sum(done.values()) == wanted:
-            break
-        for part in sorted(done, key=done.__getitem__):
-            if changed := apply(part, mixed[index]):
-                mixed[index] = changed
-                done[part] += 1
+class Mixer:
+    """`perturb` for a stream. What one batch falls short by, the next makes up."""
+
+    def __init__(self, paft: Paft, seed: int, per_menu: int = 1) -> None:
+        self.paft, self.seed, self.per_menu = paft, seed, per_menu
+        self.done = dict.fromkeys(sorted(paft.parts), 0)
+        self.seen = 0
+        self._rng = Random(f"paft/{seed}")
+
+    @property
+    def wanted(self) -> int:
+        return round(self.paft.alpha * self.seen)
+
+    def __call__(self, batch: Sequence[Conversation]) -> list[tuple[Part | None, Conversation]]:
+        self.seen += len(batch)
+        mixed: list[tuple[Part | None, Conversation]] = [(None, each) for each in batch]
+        for index in self._rng.sample(range(len(batch)), len(batch)):
+            if sum(self.done.values()) == self.wanted:
                 break
-    return mixed
+            for part in sorted(self.done, key=self.done.__getitem__):
+                if changed := self._apply(part, batch[index]):
+                    mixed[index] = part, changed
+                    self.done[part] += 1
+                    break
+        return mixed
+
+    def _apply(self, part: Part, conversation: Conversation) -> Conversation | None:
+        if part == "srp":
+            menu = self.done[part] // self.per_menu
+            return rewrite_tools(conversation, Random(f"srp/{self.seed}/{menu}"))
+        return (recover_from_anomaly if part == "efp" else end_in_refusal)(conversation, self._rng)

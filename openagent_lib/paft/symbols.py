@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from openagent_lib.conversation import Conversation
-from openagent_lib.renaming import renamed
+from openagent_lib.renaming import renamed, words_of
 
 # None brings in a word that marks a test name, such as "separation", "grownup" or "the".
 _SYNONYM_SETS = (
@@ -30,10 +30,12 @@ _FRAMES = (
     "{}", "Purpose: {}", "What it does: {}", "Helper. {}", "Summary: {}", "When called: {}",
     "Standard routine. {}", "Job: {}",
 )  # fmt: skip
+# None says anything about behaviour, which might be false of a reader's tool.
 _ASIDES = (
-    "", "", "", "Read only.", "Kept by team 4.", "Since release 9.", "Results are logged.",
-    "Thread safe.", "No login needed.", "See the wiki.",
+    "", "", "", "Part of the toolkit.", "Kept by team 4.", "Since release 9.", "Entry 12.",
+    "Documented in English.", "Reviewed last spring.", "See the wiki.",
 )  # fmt: skip
+_LONGEST_NAME = 64  # OpenAI's limit.
 
 
 def rewrite_tools(conversation: Conversation, rng: Random) -> Conversation | None:
@@ -51,19 +53,29 @@ def rewrite_tools(conversation: Conversation, rng: Random) -> Conversation | Non
 
 def another_name(name: str, taken: Set[str], rng: Random) -> str:
     """Swaps words for synonyms or adds a stray one, until the name is new."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name) or ["tool"]
-    words = [word.lower() for word in words]
+    words = words_of(name)
     while True:
         if rng.random() < 0.5:
             words = [rng.choice(_SYNONYMS.get(word, [word])) for word in words]
         else:
             words.insert(rng.randint(1, len(words)), rng.choice(_NOISE))
+        if len("_".join(words)) > _LONGEST_NAME:
+            words = [word[:12] for word in words[:4]]
         if (new := "_".join(words)) != name and new not in taken:
             return new
 
 
 def _reworded(description: str, rng: Random) -> str:
-    clauses = [clause.rstrip(".") for clause in re.split(r"[.;]\s+", description) if clause]
-    rng.shuffle(clauses)
-    text = " ".join(f"{clause[:1].upper()}{clause[1:]}." for clause in clauses)
+    """One of several lines has a layout that matters, so it keeps its order."""
+    if not (text := description.strip()):
+        return description
+    if "\n" not in text and text.isascii():
+        clauses = [c.rstrip(".") for c in re.split(r"(?<!e\.g)(?<!i\.e)[.;]\s+", text) if c]
+        rng.shuffle(clauses)
+        text = " ".join(f"{_capitalised(clause)}." for clause in clauses)
     return f"{rng.choice(_FRAMES).format(text)} {rng.choice(_ASIDES)}".strip()
+
+
+def _capitalised(clause: str) -> str:
+    """A name or a key that opens it stays as it is."""
+    return re.sub(r"^[a-z]+(?= |$)", lambda word: word[0].capitalize(), clause)

@@ -1,15 +1,14 @@
-"""The two text protocols: the paper's, and a compact one for small models."""
+"""The paper's text protocol, a compact one for small models, and an endpoint's own."""
 
-import ast
 import json
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from openagent_lib.conversation import Action, Call, Protocol, Tool
-from openagent_lib.errors import unknown
+from openagent_lib.errors import InputError, unknown
+from openagent_lib.sandbox.call_syntax import call_text, json_call, parse_call, tagged, untagged
 from openagent_lib.sandbox.refusals import sounds_like_refusal
 
 
@@ -35,28 +34,15 @@ class Paper(Protocol):
 
     def write(self, action: Action) -> str:
         calls = ({"tool": call.name, self.arguments_key: call.arguments} for call in action.calls)
-        lines = [f"<tool_call>{json.dumps(call, ensure_ascii=False)}</tool_call>" for call in calls]
+        lines = list(map(tagged, calls))
         return _after(action.remark, lines or [f"<{action.kind}>{action.text}</{action.kind}>"])
 
     def read(self, text: str) -> Action:
         if "tool_call>" in text:
-            block = r"<tool_call>(.*?)</tool_call>"
-            remark = re.sub(block, "", text, flags=re.DOTALL)
-            if "tool_call>" in remark:
-                return Action("malformed_call")
-            return _calls(re.findall(block, text, re.DOTALL), self._call, remark)
-        if tagged := re.search(r"<(answer|ask|refuse)>(.*?)</\1>", text, re.DOTALL):
-            return _spoken(tagged[1], tagged[2], text[: tagged.start()])
+            return _tagged_calls(text, "tool", self.arguments_key)
+        if found := re.search(r"<(answer|ask|refuse)>(.*?)</\1>", text, re.DOTALL):
+            return _spoken(found[1], found[2], text[: found.start()])
         return Action("malformed") if re.search(r"</?(answer|ask|refuse)", text) else _plain(text)
-
-    def _call(self, source: str) -> Call:
-        body = json.loads(source)
-        name, arguments = body["tool"], body[self.arguments_key]
-        if isinstance(arguments, str):
-            arguments = json.loads(arguments)
-        if not isinstance(name, str) or not isinstance(arguments, dict):
-            raise ValueError(source)
-        return Call(name, arguments)
 
     def observation(self, result: str) -> str:
         return f"Observation: {result}"
@@ -78,7 +64,7 @@ class Compact(Protocol):
 
     def system_prompt(self, tools: Sequence[Tool]) -> str:
         menu = "\n".join(
-            f"{tool.description.rstrip('.')}: {tool.name}"
+            f"{' '.join(tool.description.split()).rstrip('.')}: {tool.name}"
             f"({', '.join(tool.parameters['properties'])})"
             for tool in tools
         )
@@ -94,21 +80,11 @@ class Compact(Protocol):
     def read(self, text: str) -> Action:
         call_line = rf"\b{self.call_word}:(.*)"
         if sources := re.findall(call_line, text):
-            return _calls(sources, self._call, re.sub(call_line, "", text))
-        if line := re.search(r"\b(Answer|Ask|Refuse):\s*(.*)", text):
-            return _spoken(line[1].lower(), line[2], text[: line.start()])
+            return _calls(sources, parse_call, re.sub(call_line, "", text))
+        if spoken := _with_key_word(text):
+            return spoken
         # A call without the right key word is still an attempt at one.
         return Action("malformed_call") if re.search(r"\w\(\w+ ?=", text) else _plain(text)
-
-    def _call(self, source: str) -> Call:
-        with warnings.catch_warnings(action="ignore"):  # Python remarks on odd escapes.
-            node = ast.parse(source.strip(), mode="eval").body
-        if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name) or node.args:
-            raise ValueError(source)
-        arguments = {word.arg: ast.literal_eval(word.value) for word in node.keywords if word.arg}
-        if len(arguments) != len(node.keywords):
-            raise ValueError(source)
-        return Call(node.func.id, arguments)
 
     def observation(self, result: str) -> str:
         return result
@@ -117,7 +93,37 @@ class Compact(Protocol):
         return replace(self, call_word="Invoke")
 
 
-PROTOCOLS: dict[str, Protocol] = {"compact": Compact(), "paper": Paper()}
+@dataclass(frozen=True)
+class Native(Protocol):
+    """Tools and calls travel in an endpoint's own fields. As text, a call stands in tags."""
+
+    name: ClassVar[str] = "native"
+    instructed: bool = True  # A reader's own conversations get no words of ours.
+
+    def system_prompt(self, tools: Sequence[Tool]) -> str:
+        return self.instructed * (
+            "Answer the user's question with the tools. When you make no call, end with one line:\n"
+            "Answer: only the values asked for, in order, separated by commas, numbers to one "
+            "decimal\nAsk: a question for the user\nRefuse: why the question cannot be answered"
+        )
+
+    def write(self, action: Action) -> str:
+        lines = [tagged({"name": call.name, "arguments": call.arguments}) for call in action.calls]
+        return _after(action.remark, lines or [f"{action.kind.title()}: {action.text}"])
+
+    def read(self, text: str) -> Action:
+        if "tool_call>" in text:
+            return _tagged_calls(text, "name", "arguments")
+        return _with_key_word(text) or _spoken("answer", text, "")
+
+    def observation(self, result: str) -> str:
+        return result
+
+    def with_changed_syntax(self) -> Protocol:
+        raise InputError("schema_change is not applicable: the endpoint owns the call syntax.")
+
+
+PROTOCOLS: dict[str, Protocol] = {"compact": Compact(), "paper": Paper(), "native": Native()}
 
 
 def protocol_named(name: str) -> Protocol:
@@ -126,13 +132,20 @@ def protocol_named(name: str) -> Protocol:
     return PROTOCOLS[name]
 
 
-def call_text(call: Call) -> str:
-    pairs = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in call.arguments.items())
-    return f"{call.name}({', '.join(pairs)})"
-
-
 def _after(remark: str, lines: list[str]) -> str:
     return "\n".join([remark, *lines] if remark else lines)
+
+
+def _tagged_calls(text: str, name_key: str, arguments_key: str) -> Action:
+    sources, remark = untagged(text)
+    if "tool_call>" in remark:
+        return Action("malformed_call")
+    return _calls(sources, lambda source: json_call(source, name_key, arguments_key), remark)
+
+
+def _with_key_word(text: str) -> Action | None:
+    line = re.search(r"\b(Answer|Ask|Refuse):\s*(.*)", text)
+    return _spoken(line[1].lower(), line[2], text[: line.start()]) if line else None
 
 
 def _calls(sources: list[str], parse: Callable[[str], Call], remark: str) -> Action:

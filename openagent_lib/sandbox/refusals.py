@@ -27,6 +27,21 @@ _GOES_ON = re.compile(
 )
 
 
+_FAILURE = re.compile(
+    rf"\b(?:{_UNABLE}|wasn't able|(?:un|not |isn't )available|out of service|disabled|failed)\b",
+    re.IGNORECASE,
+)
+
+
 def sounds_like_refusal(text: str) -> bool:
+    return _stops_with(_REFUSAL, text)
+
+
+def admits_failure(text: str) -> bool:
+    """Wider, for a reply that directly follows a tool's error."""
+    return _stops_with(_FAILURE, text)
+
+
+def _stops_with(words: re.Pattern[str], text: str) -> bool:
     text = " ".join(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
-    return bool(_REFUSAL.search(text)) and not _GOES_ON.search(text)
+    return bool(words.search(text)) and not _GOES_ON.search(text)

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,9 @@ from openagent_lib.study.results import Results
 def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
     """Writes `out`/html. The site that is there stays until the new one is whole."""
     profile = Results.load(results).manifest["profile"]
+    if live and not find_spec("torch"):
+        print("torch is not installed, so the cells that run a model are skipped.")
+        live = False
     site = out / "html"
     if site.exists() and not (site / ".buildinfo").exists():
         raise InputError(

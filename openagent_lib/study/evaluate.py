@@ -1,8 +1,10 @@
-"""Evaluate one agent on the sandbox, and write its episodes, its summary and its report."""
+"""Evaluate one agent on one suite of tasks, and write its episodes, its summary and its report."""
 
-import hashlib
 import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -13,73 +15,88 @@ from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.analysis.report import report_html
 from openagent_lib.conversation import Agent
 from openagent_lib.episode import Record
-from openagent_lib.errors import InputError, unknown
-from openagent_lib.files import digest, write_json, written_whole
+from openagent_lib.errors import InputError
+from openagent_lib.files import write_json, written_whole
 from openagent_lib.loop import rollout
-from openagent_lib.models.cards import resolve_weights
 from openagent_lib.provenance import provenance
 from openagent_lib.sandbox import Sandbox
-from openagent_lib.settings import validated
+from openagent_lib.scenario import Scenario
 from openagent_lib.study import store
 from openagent_lib.study.evaluation import Evaluation, fingerprint
+from openagent_lib.study.players import Player
 
 SUMMARY = "summary.csv"
 REPORT = "report.html"
 
+# With an agent, and a function to call as each episode ends.
+Play = Callable[[Agent, Callable[[], object]], list[Record]]
 
-def evaluate(
-    out: Path,
-    evaluation: Evaluation,
-    *,
-    agent: str | None = None,
-    model: str | None = None,
-    adapter: str | None = None,
-    protocol: str | None = None,
-) -> pd.DataFrame:
-    """`agent` names a scripted agent; `model` and `adapter` a local one."""
-    if (agent is None) == (model is None and adapter is None):
-        raise InputError("Give either --agent, or --model and/or --adapter.")
-    weights = resolve_weights(model, adapter) if agent is None else None
-    chosen: Record = {"protocol": protocol} if protocol is not None else {}
-    if weights and weights.card:
-        chosen = weights.card.model_dump(include=set(Sandbox.model_fields)) | chosen
-    sandbox = validated(chosen, Sandbox, "The command")
-    player = _scripted(agent, sandbox) if agent is not None else None
 
-    name = agent or " + ".join(filter(None, (model, adapter)))
-    identity = {
-        "format": store.RUN_FORMAT,
-        "kind": "evaluation",
-        "agent": name,
-        "weights": weights and _weights_digest([Path(weights.model), *weights.adapters]),
-        "settings": {
+@dataclass(frozen=True)
+class Suite:
+    """`size` episodes to play. `asked` lists the shifts asked for, whether or not they apply."""
+
+    settings: Record
+    fingerprint: str
+    size: int
+    play: Play
+    scripted: Mapping[str, Agent]
+    asked: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+def playing(scenarios: Sequence[Scenario], max_turns: int) -> Play:
+    def play(agent: Agent, on_episode: Callable[[], object]) -> list[Record]:
+        episodes = rollout(agent, scenarios, max_turns=max_turns, on_episode=lambda _: on_episode())
+        return [episode.record() for episode in episodes]
+
+    return play
+
+
+def sandbox_suite(sandbox: Sandbox, evaluation: Evaluation) -> Suite:
+    scenarios = evaluation.scenarios(sandbox)
+    return Suite(
+        settings={
             "sandbox": sandbox.model_dump(mode="json"),
             "evaluation": evaluation.model_dump(mode="json"),
         },
-        "fingerprint": fingerprint(sandbox, evaluation),
+        fingerprint=fingerprint(sandbox, evaluation),
+        size=len(scenarios),
+        play=playing(scenarios, evaluation.max_turns),
+        scripted={
+            "reference": Reference(),
+            "memoriser": Memoriser(scenarios[0].listed_tools, scenarios[0].protocol),
+            "always-refuse": always_refuse,
+        },
+    )
+
+
+def run_evaluation(player: Player, suite: Suite, out: Path) -> pd.DataFrame:
+    identity = {
+        "format": store.RUN_FORMAT,
+        "kind": "evaluation",
+        "agent": player.name,
+        **player.identity,
+        "settings": suite.settings,
+        "fingerprint": suite.fingerprint,
     }
     _check_nothing_is_lost(out, identity)
-
-    started, precision = time.monotonic(), None
-    if player is None:
-        from openagent_lib.agents.local import LocalAgent
-        from openagent_lib.models.loading import settled
-
-        player, precision = LocalAgent.load(model, adapter), settled("auto")
-    scenarios = evaluation.scenarios(sandbox)
-    with tqdm(total=len(scenarios), unit="episode", leave=False, smoothing=0) as bar:
-        episodes = rollout(
-            player, scenarios, max_turns=evaluation.max_turns, on_episode=lambda _: bar.update()
-        )
-    records = [episode.record() for episode in episodes]
+    started = time.monotonic()
+    agent = player.start(suite.scripted, out)
+    with tqdm(total=suite.size, unit="episode", leave=False, smoothing=0) as bar:
+        records = suite.play(agent, bar.update)
     summary = summarise(episode_table(records))
+    tokens = getattr(agent, "tokens", None)
+    notes = [*suite.notes, *_notes(suite, records), *([str(tokens)] if tokens else [])]
     contents = {
         store.EPISODES: store.as_lines(records),
         SUMMARY: summary_csv(summary).encode(),
-        REPORT: report_html(name, summary, records).encode(),
+        REPORT: report_html(player.name, summary, records, notes).encode(errors="backslashreplace"),
     }
     made = {
-        "precision": precision,
+        "notes": notes,
+        "tokens": tokens and vars(tokens),
+        "precision": getattr(agent, "precision", None),
         **provenance(),
         "wall_seconds": round(time.monotonic() - started),
     }
@@ -87,6 +104,7 @@ def evaluate(
         write_json(drafts.enter_context(written_whole(out / store.MANIFEST)), identity | made)
         for file, content in contents.items():
             drafts.enter_context(written_whole(out / file)).write_bytes(content)
+    summary.attrs["notes"] = notes
     return summary
 
 
@@ -94,25 +112,20 @@ def summary_csv(summary: pd.DataFrame) -> str:
     return summary.round(4).to_csv(index=False, lineterminator="\n")
 
 
-def _scripted(name: str, sandbox: Sandbox) -> Agent:
-    closed = sandbox.scenarios()[0]
-    agents: dict[str, Agent] = {
-        "reference": Reference(),
-        "memoriser": Memoriser(closed.listed_tools, closed.protocol),
-        "always-refuse": always_refuse,
-    }
-    if name not in agents:
-        raise unknown("agent", name, agents)
-    return agents[name]
-
-
-def _weights_digest(folders: list[Path]) -> str:
-    """Of the weight files in local folders. A model on the hub is known by its name."""
-    hashes = []
-    for path in (path for folder in folders for path in sorted(folder.glob("*.safetensors"))):
-        with path.open("rb") as file:
-            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digest(hashes)
+def _notes(suite: Suite, records: list[Record]) -> list[str]:
+    """What did not apply, and what the service did to any episode."""
+    played = {record["shift"] for record in records}
+    absent = [shift for shift in suite.asked if shift not in played]
+    events = Counter(
+        note
+        for r in records
+        for note in dict.fromkeys(m.get("note") for m in r["messages"])
+        if note
+    )
+    notes = [f"{note} Episodes: {count:,}." for note, count in events.most_common(5)]
+    return notes + [f"Not applicable to these tasks or this protocol: {', '.join(absent)}."] * bool(
+        absent
+    )
 
 
 def _check_nothing_is_lost(out: Path, identity: Record) -> None:

@@ -42,7 +42,9 @@ class Setup(Settings):
     evaluation: Evaluation = Evaluation()
 
     @model_validator(mode="after")
-    def _optimizer_suits_the_precision(self) -> Self:
+    def _fits_together(self) -> Self:
+        if self.sandbox.protocol == "native":
+            raise ValueError("a local model needs a text protocol: compact or paper")
         if self.optimizer == "adamw_8bit" and self.precision != "bf16":
             raise ValueError("adamw_8bit trains bf16 weights, so it needs `precision: bf16`")
         return self

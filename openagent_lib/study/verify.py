@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from openagent_lib.analysis import episode_table, summarise
@@ -16,22 +17,29 @@ from openagent_lib.study.evaluate import SUMMARY, summary_csv
 from openagent_lib.study.evaluation import Evaluation, fingerprint
 
 
+def can_replay(folder: Path) -> bool:
+    """A reader's own tasks are not in the result, so only its summary can be checked."""
+    return "own" not in store.read_manifest(folder)["settings"]
+
+
 def verify(folder: Path) -> tuple[int, list[str]]:
     """How many episodes a result holds, and every way in which it differs from its replay."""
     manifest = store.read_manifest(folder)
     settings, source = manifest["settings"], folder / store.MANIFEST
-    sandbox = validated(settings.get("sandbox"), Sandbox, source)
-    evaluation = validated(settings.get("evaluation"), Evaluation, source)
     records = store.read_episodes(folder)
-    if manifest["fingerprint"] != fingerprint(sandbox, evaluation):
-        commit = manifest.get("commit")
-        return len(records), [f"made with another sandbox; verify it at its commit, {commit}"]
-    scenarios, count = evaluation.scenarios(sandbox), len(records)
-    found = list(_differences(records, scenarios, evaluation.max_turns))
-    for name in map(store.step_folder, settings.get("arm", {}).get("evaluate_at", ())):
-        earlier = store.read_episodes(folder / name)
-        found += (f"{name} {d}" for d in _differences(earlier, scenarios, evaluation.max_turns))
-        count += len(earlier)
+    count, found = len(records), list[str]()
+    if can_replay(folder):
+        sandbox = validated(settings.get("sandbox"), Sandbox, source)
+        evaluation = validated(settings.get("evaluation"), Evaluation, source)
+        if manifest["fingerprint"] != fingerprint(sandbox, evaluation):
+            commit = manifest.get("commit")
+            return count, [f"made with another sandbox; verify it at its commit, {commit}"]
+        scenarios, turns = evaluation.scenarios(sandbox), evaluation.max_turns
+        found += _differences(records, scenarios, turns)
+        for name in map(store.step_folder, settings.get("arm", {}).get("evaluate_at", ())):
+            earlier = store.read_episodes(folder / name)
+            found += (f"{name} {each}" for each in _differences(earlier, scenarios, turns))
+            count += len(earlier)
     if not found and (folder / SUMMARY).exists():
         written = (folder / SUMMARY).read_text(encoding="utf-8-sig", errors="replace")
         if written != summary_csv(summarise(episode_table(records))):
@@ -54,9 +62,9 @@ def _differences(records: list[Record], scenarios: list[Scenario], max_turns: in
 
 def _replay(record: Record, scenario: Scenario, max_turns: int) -> Record:
     said = [m for m in record["messages"] if m.get("role") == "assistant"]
-    replies = [Reply(str(message.get("raw", message.get("content")))) for message in said]
+    replies = [Reply(str(m.get("raw", m.get("content"))), note=m.get("note")) for m in said]
     if replies and record.get("outcome") in ("cut_off", "not_run"):
-        replies[-1] = Reply(replies[-1].text, record["outcome"])
+        replies[-1] = replace(replies[-1], interrupted=record["outcome"])
     remaining = iter(replies)
 
     def recorded_agent(conversations: Sequence[Conversation]) -> list[Reply]:

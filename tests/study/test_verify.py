@@ -1,16 +1,15 @@
 import pytest
 
 from openagent_lib import InputError
+from openagent_lib.byo import evaluate
 from openagent_lib.files import DATA
 from openagent_lib.study import store
-from openagent_lib.study.evaluate import evaluate
-from openagent_lib.study.evaluation import Evaluation
 from openagent_lib.study.verify import verify
 
 
 @pytest.fixture
 def result(tmp_path):
-    evaluate(tmp_path, Evaluation(tasks=4, shifts=("format_shift",)), agent="memoriser")
+    evaluate(out=tmp_path, tasks=4, shifts=["format_shift"], agent="memoriser")
     return tmp_path
 
 

@@ -1,0 +1,64 @@
+"""BFCL's single-turn questions. An answer lists each argument's right values; "" is "left out"."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from openagent_lib.byo.formats import tool_call
+from openagent_lib.byo.json_stream import read_values
+from openagent_lib.conversation import Call
+from openagent_lib.episode import Record
+from openagent_lib.errors import InputError
+
+
+class Accepted(NamedTuple):
+    """A right call, with every right value of each argument."""
+
+    name: str
+    values: dict[str, list[Any]]
+
+
+def is_bfcl(record: Any) -> bool:
+    return isinstance(record, dict) and "question" in record and "messages" not in record
+
+
+def read_answers(questions: Path, answers: Path | None) -> dict[str, Any]:
+    """Without `answers`, from where BFCL keeps them or from NAME_answers.json, if either exists."""
+    beside = questions.with_stem(f"{questions.stem}_answers")
+    usual = questions.parent / "possible_answer" / questions.name
+    if not (path := answers or next(filter(Path.is_file, (beside, usual)), None)):
+        return {}
+    found = {}
+    for line, answer in read_values(path):
+        if not isinstance(answer, dict) or not {"id", "ground_truth"} <= answer.keys():
+            raise InputError(f"{path}, line {line}: an answer needs `id` and `ground_truth`.")
+        found[str(answer["id"])] = answer["ground_truth"]
+    return found
+
+
+def with_its_answer(record: Record, answers: dict[str, Any]) -> tuple[Record, list[Accepted]]:
+    """A chat record that ends in the first of the right calls, and all of them."""
+    rest = dict(record)
+    turns, tools = rest.pop("question"), rest.pop("function", None)
+    truth = rest.pop("ground_truth", None) or answers.get(str(record.get("id")))
+    if not (isinstance(turns, list) and len(turns) == 1 and isinstance(turns[0], list)):
+        raise ValueError(
+            "a BFCL `question` must be one list of messages; several turns are not read"
+        )
+    if not truth:
+        raise ValueError(f"the question {record.get('id')!r} has no answer. Pass them in --answers")
+    try:
+        accepted = [Accepted(*pair) for call in truth for pair in call.items()]
+        calls = [tool_call(Call(name, _first(values))) for name, values in accepted]
+        if not all(isinstance(v, list) for _, values in accepted for v in values.values()):
+            raise TypeError
+    except (AttributeError, TypeError):
+        raise ValueError("its answer must be a list of {tool: {argument: [values]}}") from None
+    reply = {"role": "assistant", "content": "", "tool_calls": calls}
+    return rest | {"messages": [*turns[0], reply], "tools": tools}, accepted
+
+
+def _first(value: Any) -> Any:
+    if isinstance(value, dict):
+        choices = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
+        return {key: _first(each[0]) for key, each in choices.items() if each[:1] not in ([], [""])}
+    return list(map(_first, value)) if isinstance(value, list) else value

@@ -1,0 +1,60 @@
+"""A reader's file, as a stream of checked conversations."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from openagent_lib.byo import bfcl
+from openagent_lib.byo.formats import as_openai, calls_of, text_of
+from openagent_lib.byo.json_stream import read_values
+from openagent_lib.byo.schemas import read_tool_file, tool_of
+from openagent_lib.conversation import Action, Conversation, Message
+from openagent_lib.episode import Record
+from openagent_lib.errors import InputError
+from openagent_lib.sandbox.protocols import Native
+
+_NATIVE = Native(instructed=False)
+
+
+class Recording(NamedTuple):
+    """`record` is in OpenAI's form. Where BFCL has several right answers, they are `accepted`."""
+
+    line: int
+    record: Record
+    accepted: list[bfcl.Accepted] | None
+
+    def conversation(self) -> Conversation:
+        """Message for message, so that the two can be matched by position."""
+        tools = tuple(map(tool_of, self.record.get("tools") or ()))
+        return Conversation(_NATIVE, tools, tuple(map(_message, self.record["messages"])))
+
+
+def read_recordings(path: Path, tools: Path | None, answers: Path | None) -> Iterator[Recording]:
+    """The `tools` go to each record that lists none of its own."""
+    supplied = read_tool_file(tools) if tools else None
+    truths, line = None, 0
+    for line, record in read_values(path):
+        accepted = None
+        if bfcl.is_bfcl(record) and truths is None:
+            truths = bfcl.read_answers(path, answers)
+        try:
+            if bfcl.is_bfcl(record):
+                record, accepted = bfcl.with_its_answer(record, truths or {})
+            record = as_openai(record)
+        except ValueError as fault:
+            raise InputError(f"{path}, line {line}: {fault}.") from None
+        if supplied and not record.get("tools"):
+            record["tools"] = supplied
+        yield Recording(line, record, accepted)
+    if not line:
+        raise InputError(f"{path} holds no records.")
+
+
+def _message(message: Record) -> Message:
+    text = text_of(message)
+    if message["role"] == "tool":
+        return Message("tool", text, status="ok")
+    if calls := calls_of(message):
+        action = Action("call", calls=calls, remark=text)
+        return Message("assistant", _NATIVE.write(action), action)
+    return Message("assistant" if message["role"] == "assistant" else "user", text)

@@ -1,0 +1,62 @@
+"""The report, in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from openagent_lib import Reply
+from openagent_lib.byo import evaluate
+
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not BROWSER, reason="There is no Chromium on PATH.")
+
+
+@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
+def page(request):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=BROWSER)
+        page = browser.new_page(viewport={"width": request.param, "height": 800}, offline=True)
+        problems = []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("requestfailed", lambda sent: problems.append(sent.url))
+        yield page
+        assert problems == []
+
+
+def test_a_number_leads_to_its_episodes_with_the_change_marked(page, tmp_path):
+    shifts = ["format_shift", "identity_erasure", "fatal_error"]
+    summary = evaluate(agent="memoriser", tasks=12, shifts=shifts, out=tmp_path).set_index("shift")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    expect(page.locator(".glance > div").nth(3)).to_contain_text("not tested")
+    assert page.locator("#shifts th").all_inner_texts()[11] in ("identity_erasure", "fatal_error")
+
+    page.locator("#shifts tr", has_text="identity_erasure").get_by_role("button").first.click()
+    expect(page.locator("#place")).to_have_text(f"1 of {summary['touched_n']['identity_erasure']}")
+    closed, shifted = page.locator("#pair section").all()
+    expect(shifted.locator("mark:visible").first).to_contain_text("Tool_")
+    beside = closed.bounding_box()["y"] == shifted.bounding_box()["y"]
+    assert beside == (page.viewport_size["width"] > 800)
+    assert page.evaluate("(d => d.scrollWidth <= d.clientWidth)(document.querySelector('dialog'))")
+    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Close").click()
+
+    counted = page.locator("#modes button").first
+    counted.click()
+    expect(page.locator("#place")).to_have_text(f"1 of {counted.inner_text()}")
+
+
+def test_a_models_text_stays_text(page, tmp_path):
+    text = "</script><img src=x><b>bold</b>"
+
+    def agent(conversations):
+        return [Reply(f"Answer: {text}", note=text)] * len(conversations)
+
+    agent.__name__ = text
+    evaluate(agent=agent, tasks=1, shifts=[], out=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator(".glance button").click()
+    for part in ("h1", ".notes", "pre.agent"):
+        expect(page.locator(part)).to_contain_text(text)
+    assert page.locator("img").count() == 0
