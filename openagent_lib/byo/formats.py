@@ -67,7 +67,7 @@ def _message(turn: Any) -> Record:
     if not isinstance(turn, dict):
         raise ValueError("there is no JSON object")
     renames = {} if "role" in turn else {"from": "role", "value": "content"}
-    message: Record = {renames.get(str(key), key): value for key, value in turn.items()}
+    message: Record = {str(renames.get(key, key)): value for key, value in turn.items()}
     speaker = message.get("role")
     if not isinstance(speaker, str) or speaker.lower() not in _ROLES:
         raise ValueError(f"the role {str(speaker)[:40]!r} is none of {', '.join(_ROLES)}")
