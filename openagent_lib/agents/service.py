@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from urllib.parse import urlsplit
 
 import openai
@@ -38,50 +39,54 @@ class Service:
             raise InputError("--timeout must be above 0.")
         # The client waits as Retry-After asks. Servers without keys still want some text.
         self._client = openai.OpenAI(
-            base_url=self.url, api_key=self._key or "none", timeout=timeout, max_retries=RETRIES
+            base_url=self.url,
+            api_key=self._key or "none",
+            timeout=openai.Timeout(timeout, connect=min(timeout, 5)),
+            max_retries=RETRIES,
         )
         self._options: Record = {"temperature": 0, "max_tokens": max_tokens}
-        self._reached = False
+        self._tried = False
         self.has_answered = False
 
     def ask(self, request: Record) -> Record:
         """The response's JSON. Until one has come, a refusal is taken for a wrong setting."""
-        client = self._client if self._reached else self._client.with_options(max_retries=0)
-        first, options = not self._reached, dict(self._options)
-        try:
-            raw = client.chat.completions.with_raw_response.create(
-                model=self.model, **request, **options
-            )
-        except openai.APIStatusError as fault:
-            self._reached, status = True, fault.status_code
-            if (status == 400 and self._adapt(fault.message, options)) or (
-                first and status in (408, 429, *range(500, 600))
-            ):
-                return self.ask(request)
-            said = f"answered {status}: {self._without_key(' '.join(fault.message.split()))[:300]}"
-            if status in _ADVICE or (status in (400, 422) and not self.has_answered):
-                raise InputError(f"{self.url} {said} {_ADVICE.get(status, _FOR_TOOLS)}") from None
-            raise NoReply(f"The server {said}") from None
-        except openai.APIConnectionError as fault:
-            late = isinstance(fault, openai.APITimeoutError)
-            if not first:
-                raise NoReply(
-                    "The request timed out." if late else "The connection failed."
-                ) from None
-            advice = (
-                "Check the address, or raise --timeout"
-                if late
-                else "Check the address, and that the server runs"
-            )
-            raise InputError(f"There is no answer from {self.url}. {advice}.") from None
-        self._reached = True
-        response = _completion(self._without_key(raw.text))
+        response = _completion(self._without_key(self._send(request)))
         if response is None and not self.has_answered:
             raise InputError(f"{self.url} did not answer with a chat completion. {_ADVICE[405]}")
         if response is None:
             raise NoReply("The response was not a chat completion.")
         self.has_answered = True
         return response
+
+    def _send(self, request: Record) -> str:
+        """The very first attempt is not retried by the client, so a wrong address fails at once."""
+        first, self._tried, options = not self._tried, True, dict(self._options)
+        client = self._client.with_options(max_retries=0) if first else self._client
+        create = client.chat.completions.with_raw_response.create
+        try:
+            return str(create(model=self.model, **request, **options).text)
+        except openai.APIStatusError as fault:
+            status = fault.status_code
+            if first and (status in (408, 429) or status >= 500):
+                wait = fault.response.headers.get("Retry-After", "")
+                time.sleep(min(float(wait), 60) if wait.isdecimal() else 1)
+            elif not (status == 400 and self._adapt(fault.message, options)):
+                raise self._refusal(status, fault.message) from None
+        except openai.APIConnectionError as fault:
+            if not first:
+                late = isinstance(fault, openai.APITimeoutError)
+                raise NoReply(f"The request {'timed out' if late else 'was lost'}.") from None
+            if type(fault.__cause__).__name__.startswith("Connect"):
+                raise InputError(
+                    f"There is no answer from {self.url}. Check it, and that the server runs."
+                ) from None
+        return self._send(request)
+
+    def _refusal(self, status: int, message: str) -> Exception:
+        said = f"answered {status}: {self._without_key(' '.join(message.split()))[:300]}"
+        if status in _ADVICE or (status in (400, 422) and not self.has_answered):
+            return InputError(f"{self.url} {said} {_ADVICE.get(status, _FOR_TOOLS)}")
+        return NoReply(f"The server {said}")
 
     def _adapt(self, complaint: str, sent: Record) -> bool:
         """OpenAI's reasoning models want another name for the limit, and no temperature."""

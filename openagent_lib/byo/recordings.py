@@ -51,7 +51,7 @@ def read_recordings(path: Path, tools: Path | None, answers: Path | None) -> Ite
 
 
 def _message(message: Record) -> Message:
-    text = text_of(message)
+    text = text_of(message).encode(errors="replace").decode()  # Half an emoji cannot be sent.
     if message["role"] == "tool":
         return Message("tool", text, status="ok")
     if calls := calls_of(message):

@@ -146,6 +146,17 @@ def test_a_service_failure_is_retried_never_scored_and_made_up_later(server, run
     assert (run()["not_run"], len(server.requests)) == (0, 2)
 
 
+def test_a_busy_server_is_waited_for_from_the_first_request(server, run):
+    times = []
+
+    def respond(request):
+        times.append(time.monotonic())
+        return competent(request) if times[1:] else (429, {}, ("Retry-After", "2"))
+
+    server.respond = respond
+    assert (run()["accuracy"], times[1] - times[0] >= 2) == (100, True)
+
+
 def test_a_timeout_is_not_the_models_fault(server, run, monkeypatch):
     monkeypatch.setattr(service, "RETRIES", 0)
 

@@ -16,7 +16,7 @@ function element(name, className, ...children) {
 }
 
 const isClosed = (episode) => episode.tags.includes("shift:closed");
-const wordsOf = (text) => text.split(/([\p{L}\p{N}_]+)/u);
+const wordsOf = (text) => text.split(/([\p{L}\p{N}_]+(?:\.\d+)?)/u);
 const linesOf = (episode, role) =>
   episode.turns.filter(([r]) => r === role).flatMap(([, at]) => data.texts[at].split("\n"));
 
