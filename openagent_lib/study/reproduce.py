@@ -85,6 +85,7 @@ def _showing_progress(path: Path, label: str) -> Iterator[None]:
                 if state["stage"] != stage:
                     stage = state["stage"]
                     bar.set_description(f"{label}, {stage}", refresh=False)
+                    bar.initial = 0
                     bar.reset(state["total"])
                     bar.initial = state["done"]  # Earlier work must not flatter the pace.
                 if state["done"] != bar.n:
