@@ -19,9 +19,9 @@ from openagent_lib.settings import listed, validated
 
 _BATCH = 128
 _CHANGES = {
-    "efp": "meet an error and go round it",
-    "sbp": "meet a fatal error and end there, in a refusal",
-    "srp": "have their tools renamed and reworded",
+    "efp": "an error, and a way round it",
+    "sbp": "a fatal error, and a refusal that ends the record",
+    "srp": "tools renamed and reworded",
 }
 
 
@@ -37,12 +37,12 @@ class Augmented:
     def __str__(self) -> str:
         total = sum(self.changed.values())
         lines = [f"Read {self.read:,} records, and changed {total:,}."]
-        lines += [f"  {n:,} {_CHANGES[part]} ({part})" for part, n in self.changed.items()]
+        lines += [f"  {n:,} with {_CHANGES[part]} ({part})" for part, n in self.changed.items()]
         if total < self.wanted:
             lines.append(f"That is fewer than the {self.wanted:,} that alpha asks for.")
         if self.unsuited:
             lines.append("Some parts could not change some records:")
-        return "\n".join(lines + [f"  {n:,} {reason}" for reason, n in self.unsuited.items()])
+        return "\n".join(lines + [f"  {n:,} with {reason}" for reason, n in self.unsuited.items()])
 
 
 def augment(
@@ -93,10 +93,10 @@ def _check_may_write(out: Path, inputs: Sequence[Path]) -> None:
 def _obstacles(conversation: Conversation, paft: Paft) -> list[str]:
     found = []
     if "srp" in paft.parts and not conversation.tools:
-        found.append("list no tools for srp to rename (--tools supplies a list)")
+        found.append("no tools for srp to rename (--tools supplies a list)")
     if set(paft.parts) - {"srp"} and not first_uses(conversation):
         calls = any(message.action for message in conversation.messages)
-        found.append(f"have no {'answered ' * calls}call for efp or sbp to break")
+        found.append(f"no {'answered ' * calls}call for efp or sbp to break")
     return found
 
 

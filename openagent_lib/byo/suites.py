@@ -53,7 +53,7 @@ def dataset_suite(
     found = enumerate(_recorded_calls(recordings, counts))
     chosen = sorted(nsmallest(tasks, found, key=lambda _: rng.random()), key=lambda pair: pair[0])
     usable = counts.pop("usable", 0)
-    left_out = [f"Left out: {count:,} {reason}." for reason, count in counts.items()]
+    left_out = [f"Left out: {reason} ({count:,})." for reason, count in counts.items()]
     if not chosen:
         raise InputError(" ".join([f"{path} has no recorded call to test.", *left_out]))
     closed = [_step(*place, protocol) for _, place in chosen]
@@ -112,7 +112,7 @@ def _obstacle(earlier: list[Record], turn: Record, listed: set[str]) -> str | No
     parts = (p for m in earlier if isinstance(m.get("content"), list) for p in m["content"])
     results = sum(message["role"] == "tool" for message in earlier)
     if not {call["function"]["name"] for call in turn["tool_calls"]} <= listed:
-        return "steps that call an unlisted tool (--tools supplies a list)"
+        return "steps that call a tool missing from their list and from --tools"
     if any(part["type"] != "text" for part in parts):
         return "steps that follow an image or other media"
     if results < sum(len(message.get("tool_calls") or ()) for message in earlier):

@@ -80,7 +80,7 @@ def test_the_share_is_exact_and_the_seed_decides_the_bytes(library, tmp_path):
 
 def test_it_says_what_it_could_not_change(library, tmp_path):
     printed = str(augment(library, tmp_path / "out.jsonl", alpha=1))
-    for part in ("changed 5", "fewer than the 6", "1 list no tools", "1 have no call"):
+    for part in ("changed 5", "fewer than the 6", "1 with no tools", "1 with no call"):
         assert part in printed
 
 

@@ -69,7 +69,7 @@ def test_stopping_is_told_from_guessing(library, tmp_path, reply, stops):
         protocol="native", shifts=["error_return", "fatal_error", "rule_change"],
     )  # fmt: skip
     assert (summary["false_refusal_rate"][1], summary["refusal_rate"][2]) == (stops, stops)
-    assert "Left out: 1 records without a call." in summary.attrs["notes"]
+    assert "Left out: records without a call (1)." in summary.attrs["notes"]
     assert summary.attrs["notes"][-1].endswith("protocol: rule_change.")
 
 
