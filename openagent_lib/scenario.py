@@ -143,9 +143,9 @@ def _converted(value: Any, kind: object) -> Any:
         raise ValueError(value)
     if kind == "string":
         return str(value)
-    if kind == "integer" and isinstance(value, int):  # A float would round a long id.
-        return value
     number = float(value)
     if not math.isfinite(number) or (kind == "integer" and not number.is_integer()):
         raise ValueError(value)
+    if kind == "integer" and isinstance(value, int):  # A float would round a long id.
+        return value
     return int(number) if kind == "integer" else number
