@@ -15,7 +15,8 @@ from openagent_lib.errors import InputError
 from openagent_lib.files import checked_format, digest
 
 _FORMAT = 1
-_PATIENCE = 64  # Failures in a row, after which the service is taken to be down.
+# Failures in a row after which we stop sending, by whether the service has ever answered.
+_PATIENCE = {True: 64, False: 8}
 
 
 @dataclass
@@ -67,8 +68,8 @@ class EndpointAgent:
 
     def _fetch(self, key: str, request: Record) -> str | None:
         """Why there is no response, if there is none."""
-        if self._failures_in_a_row >= _PATIENCE:
-            return f"Not sent, after {_PATIENCE} failures in a row."
+        if self._failures_in_a_row >= _PATIENCE[self._service.has_answered]:
+            return "Not sent, after many failures in a row. Check the server, and --model."
         try:
             response = self._service.ask(request)
         except NoReply as fault:

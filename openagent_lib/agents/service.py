@@ -83,10 +83,11 @@ class Service:
         return self._send(request)
 
     def _refusal(self, status: int, message: str) -> Exception:
-        said = f"answered {status}: {self._without_key(' '.join(message.split()))[:300]}"
+        said = f"answered {status}: {self._without_key(' '.join(message.split()))[:300]}."
         if status in _ADVICE or (status in (400, 422) and not self.has_answered):
             return InputError(f"{self.url} {said} {_ADVICE.get(status, _FOR_TOOLS)}")
-        return NoReply(f"The server {said}")
+        unproven = status >= 500 and not self.has_answered  # Some say this of an unknown model.
+        return NoReply(f"The server {said}{' Check --model.' * unproven}")
 
     def _adapt(self, complaint: str, sent: Record) -> bool:
         """OpenAI's reasoning models want another name for the limit, and no temperature."""

@@ -194,6 +194,13 @@ def test_a_wrong_setting_costs_one_request(server, run, status, cause):
     assert (len(server.requests), KEY in str(raised.value)) == (1, False)
 
 
+def test_a_server_that_only_fails_is_soon_left_alone(server, run, tmp_path, monkeypatch):
+    monkeypatch.setattr(service, "RETRIES", 0)
+    server.respond = lambda request: (500, {})
+    assert (run(domain=None, concurrency=1)["not_run"], len(server.requests)) == (40, 9)
+    assert all("--model" in note for note in store.read_manifest(tmp_path)["notes"][:2])
+
+
 def test_a_wrong_address_is_named(run):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
