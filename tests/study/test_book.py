@@ -1,3 +1,5 @@
+import re
+
 import nbformat
 import pytest
 from nbformat import v4
@@ -51,5 +53,5 @@ def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path):
     Run(tiny_profile(), "base", 0, tmp_path / "runs").evaluate()
     site = build_book(tmp_path / "runs", tmp_path / "out", live=False).parent
     page = (site / "notebooks/fragility.html").read_text()
-    assert "--arm sft" in page
+    assert "--arm sft" in re.sub(r"<[^>]*>", "", page)
     assert (site / "figures/accuracy.csv").read_text().count("base") == 2
