@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from openagent_lib.conversation import Conversation, Reply
-from openagent_lib.errors import InputError
 from openagent_lib.models.attention import can_share_prompt
 from openagent_lib.models.cards import resolve_weights
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
 from openagent_lib.models.loading import DTYPES, context_length, device, load_model
 from openagent_lib.models.plain_decoding import PlainDecoder
+from openagent_lib.sandbox.protocols import check_is_text
 from openagent_lib.settings import Precision
 
 # Room for a short remark and the longest call.
@@ -62,8 +62,8 @@ class LocalAgent:
         return cls(loaded.to(device()), tokenizer, max_new_tokens)
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        if any(conversation.protocol.name not in REPLY_TOKENS for conversation in conversations):
-            raise InputError("A local model needs a text protocol: compact or paper.")
+        for conversation in conversations:
+            check_is_text(conversation.protocol.name)
         histories = [
             (c.turns(), tuple(m.tokens for m in c.messages if m.tokens is not None))
             for c in conversations

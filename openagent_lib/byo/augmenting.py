@@ -73,7 +73,7 @@ def augment(
         while batch := list(islice(recordings, _BATCH)):
             before = [recording.conversation() for recording in batch]
             unsuited.update(reason for each in before for reason in _obstacles(each, paft))
-            for (_, record, _), (part, after) in zip(batch, mixer(before), strict=True):
+            for (record, _), (part, after) in zip(batch, mixer(before), strict=True):
                 record = written_back(record, after) if part else record
                 record = _with_objects(record) if arguments == "object" else record
                 written.write(json.dumps(record, ensure_ascii=False) + "\n")

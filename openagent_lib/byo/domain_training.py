@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from tqdm import tqdm
 
 from openagent_lib.agents.local import REPLY_TOKENS
@@ -13,6 +12,7 @@ from openagent_lib.errors import InputError
 from openagent_lib.files import digest, written_whole
 from openagent_lib.models.cards import Card, Support, resolve_weights
 from openagent_lib.models.loading import save_weights, settled
+from openagent_lib.sandbox.protocols import check_is_text
 from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.scenario import Scenario
 from openagent_lib.settings import validated
@@ -35,8 +35,7 @@ def train_on(
     start, compute = resolve_weights(model, adapter), Compute(settled("auto"))
     if stage.mix or stage.interfaces or stage.noise:
         raise InputError("mix, interfaces and noise need the sandbox's tools.")
-    if protocol not in REPLY_TOKENS:
-        raise InputError("A local model needs a text protocol: compact or paper.")
+    check_is_text(protocol)
     if len(start.adapters) > 1:
         raise InputError(f"{adapter} stands on another adapter. Training can start from only one.")
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
@@ -68,6 +67,6 @@ def train_on(
         )
     with written_whole(out.resolve()) as draft:
         save_weights(loaded, tokenizer, card, draft)
-        pd.DataFrame(curve).to_csv(draft / store.GRPO_CURVE, index=False, float_format="%.5g")
+        store.write_curve(draft / store.GRPO_CURVE, curve)
     shutil.rmtree(checkpoints)
     return out

@@ -12,6 +12,7 @@ from openagent_lib.byo.suites import dataset_suite, domain_suite
 from openagent_lib.conversation import Agent
 from openagent_lib.errors import InputError
 from openagent_lib.sandbox import Sandbox
+from openagent_lib.sandbox.protocols import check_is_text
 from openagent_lib.settings import listed, validated
 from openagent_lib.shifts.general import GENERAL, asked_for
 from openagent_lib.study.evaluate import run_evaluation, sandbox_suite
@@ -53,13 +54,11 @@ def evaluate(
     player = choose_player(agent, model, adapter, endpoint, max_tokens, concurrency, timeout)
     chosen = player.sandbox | ({"protocol": protocol} if protocol is not None else {})
     sandbox = validated(chosen, Sandbox, "The command")
-    if player.is_local and sandbox.protocol == "native":
-        raise InputError("A local model needs a text protocol: compact or paper.")
+    if player.is_local:
+        check_is_text(sandbox.protocol)
 
-    asked, own = (
-        asked_for(None if shifts is None else listed(shifts)),
-        dataset is not None or domain is not None,
-    )
+    asked = asked_for(None if shifts is None else listed(shifts))
+    own = dataset is not None or domain is not None
     usable = [
         s
         for s in asked

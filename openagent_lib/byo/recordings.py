@@ -19,7 +19,6 @@ _NATIVE = Native(instructed=False)
 class Recording(NamedTuple):
     """`record` is in OpenAI's form. Where BFCL has several right answers, they are `accepted`."""
 
-    line: int
     record: Record
     accepted: list[bfcl.Accepted] | None
 
@@ -45,7 +44,7 @@ def read_recordings(path: Path, tools: Path | None, answers: Path | None) -> Ite
             raise InputError(f"{path}, line {line}: {fault}.") from None
         if supplied and not record.get("tools"):
             record["tools"] = supplied
-        yield Recording(line, record, accepted)
+        yield Recording(record, accepted)
     if not line:
         raise InputError(f"{path} holds no records.")
 

@@ -14,7 +14,7 @@ from openagent_lib.sandbox.refusals import admits_failure
 from openagent_lib.scenario import as_json, checked_arguments
 from openagent_lib.shifts import SHIFTS
 from openagent_lib.shifts.general import EDITORS, Edit, edits
-from openagent_lib.shifts.rewordings import CHATTER, RESULT_FORMATS
+from openagent_lib.shifts.rewordings import RESULT_FORMATS, buried, in_lines
 
 _NOT_RUN = "(the call is compared, not run)"
 
@@ -150,9 +150,9 @@ def _wanted_after(want: Wanted, edit: Edit | None) -> Wanted:
 
 
 def _bury_query(conversation: Conversation, rng: Random) -> Conversation:
-    messages, chatter = list(conversation.messages), rng.sample(CHATTER["test"], 4)
+    messages = list(conversation.messages)
     for at in [at for at, message in enumerate(messages) if message.role == "user"][-1:]:
-        messages[at] = Message("user", " ".join([*chatter[:2], messages[at].content, *chatter[2:]]))
+        messages[at] = Message("user", buried(messages[at].content, "test", rng))
     return replace(conversation, messages=tuple(messages))
 
 
@@ -166,8 +166,7 @@ def _change_format(conversation: Conversation, rng: Random) -> Conversation:
             return message
         if not fields or not isinstance(fields, dict):
             return message
-        lines = (line.format(key=key, value=value) for key, value in fields.items())
-        return replace(message, content="\n".join(lines))
+        return replace(message, content=in_lines(fields, line))
 
     return replace(conversation, messages=tuple(map(reformatted, conversation.messages)))
 

@@ -132,6 +132,11 @@ def protocol_named(name: str) -> Protocol:
     return PROTOCOLS[name]
 
 
+def check_is_text(name: str) -> None:
+    if name not in (Compact.name, Paper.name):
+        raise InputError("A local model needs a text protocol: compact or paper.")
+
+
 def _after(remark: str, lines: list[str]) -> str:
     return "\n".join([remark, *lines] if remark else lines)
 

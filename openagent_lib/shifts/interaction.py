@@ -12,7 +12,7 @@ from openagent_lib.sandbox.faults import backup_of, failing, wanting_new_value
 from openagent_lib.sandbox.wordings import BACKUP_DESCRIPTIONS, NEW_VALUES, OUTAGES, REDIRECTIONS
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts.names import SYNONYMS
-from openagent_lib.shifts.rewordings import RESULT_FORMATS
+from openagent_lib.shifts.rewordings import RESULT_FORMATS, in_lines
 from openagent_lib.shifts.shift import Draw, Shift, tool_shift
 
 
@@ -20,7 +20,7 @@ def change_format(scenario: Scenario, draw: Draw) -> Scenario:
     line = draw.rng.choice(RESULT_FORMATS[scenario.split])
 
     def write(fields: Mapping[str, Value]) -> str:
-        return "\n".join(line.format(key=key, value=value) for key, value in fields.items())
+        return in_lines(fields, line)
 
     return replace(scenario, write_result=write)
 

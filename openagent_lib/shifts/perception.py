@@ -8,7 +8,7 @@ from openagent_lib.sandbox.faults import on_route
 from openagent_lib.sandbox.toolmaking import meaning_of, with_argument_keys
 from openagent_lib.scenario import Result, Scenario
 from openagent_lib.shifts import names
-from openagent_lib.shifts.rewordings import BLURRED, CHATTER
+from openagent_lib.shifts.rewordings import BLURRED, buried
 from openagent_lib.shifts.shift import Change, Draw, Shift, tool_shift
 
 
@@ -17,8 +17,7 @@ def blur_query(scenario: Scenario, draw: Draw) -> Scenario:
 
 
 def bury_query(scenario: Scenario, draw: Draw) -> Scenario:
-    chatter = draw.rng.sample(CHATTER[scenario.split], 4)
-    return replace(scenario, query=" ".join([*chatter[:2], scenario.query, *chatter[2:]]))
+    return replace(scenario, query=buried(scenario.query, scenario.split, draw.rng))
 
 
 def change_call_syntax(scenario: Scenario, draw: Draw) -> Scenario:

@@ -1,6 +1,8 @@
 """Other ways to put a query, by split. The paper has an LLM write these; we use templates."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from random import Random
 
 from openagent_lib.sandbox.queries import EVERYDAY, Phrasebook
 from openagent_lib.sandbox.wordings import Pools
@@ -112,3 +114,12 @@ RESULT_FORMATS: Pools = {
     "dev": ("- {key}: {value}",),
     "test": ("{key} is {value}", "| {key} | {value} |", "[INFO] result {key}={value}"),
 }
+
+
+def buried(query: str, split: Split, rng: Random) -> str:
+    chatter = rng.sample(CHATTER[split], 4)
+    return " ".join([*chatter[:2], query, *chatter[2:]])
+
+
+def in_lines(fields: Mapping[str, object], line: str) -> str:
+    return "\n".join(line.format(key=key, value=value) for key, value in fields.items())

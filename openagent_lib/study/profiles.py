@@ -16,6 +16,7 @@ from openagent_lib.episode import Record
 from openagent_lib.errors import unknown
 from openagent_lib.files import DATA
 from openagent_lib.sandbox import Sandbox
+from openagent_lib.sandbox.protocols import check_is_text
 from openagent_lib.settings import Precision, Settings, read_settings, validated
 from openagent_lib.study.arms import Arm
 from openagent_lib.study.evaluation import Evaluation
@@ -43,8 +44,7 @@ class Setup(Settings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if self.sandbox.protocol == "native":
-            raise ValueError("a local model needs a text protocol: compact or paper")
+        check_is_text(self.sandbox.protocol)
         if self.optimizer == "adamw_8bit" and self.precision != "bf16":
             raise ValueError("adamw_8bit trains bf16 weights, so it needs `precision: bf16`")
         return self

@@ -5,6 +5,8 @@ import lzma
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from openagent_lib.episode import EPISODE_FORMAT, Record
 from openagent_lib.errors import InputError
 from openagent_lib.files import checked_format, digest, read_json
@@ -21,6 +23,10 @@ WEIGHTS = "weights"
 def step_folder(step: int) -> str:
     """Inside a run, for the weights and episodes of an earlier step."""
     return f"step-{step}"
+
+
+def write_curve(path: Path, curve: list[dict[str, float]]) -> None:
+    pd.DataFrame(curve).to_csv(path, index=False, float_format="%.5g")
 
 
 def read_manifest(folder: Path) -> Record:

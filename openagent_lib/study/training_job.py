@@ -9,8 +9,6 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-import pandas as pd
-
 from openagent_lib.errors import Failure
 from openagent_lib.files import written_whole
 from openagent_lib.models.cards import Card
@@ -62,7 +60,7 @@ class TrainingJob:
         with written_whole(self.work / TRAINED) as draft:
             save_weights(model, tokenizer, card, draft / store.WEIGHTS)
             for name, curve in curves.items():
-                pd.DataFrame(curve).to_csv(draft / name, index=False, float_format="%.5g")
+                store.write_curve(draft / name, curve)
 
     def _settle_packing(self, model: Any) -> str | None:
         """The reason, if the model has to train on plain rows."""

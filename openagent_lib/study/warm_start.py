@@ -20,7 +20,7 @@ from openagent_lib.provenance import provenance
 from openagent_lib.sandbox.practice import practice_scenarios
 from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.settings import Precision, Settings, SftSettings
-from openagent_lib.study.store import as_lines
+from openagent_lib.study.store import CURVE, as_lines, write_curve
 from openagent_lib.study.warm_start_checks import check_warm_start
 from openagent_lib.training.compute import Compute
 
@@ -109,5 +109,5 @@ def _train(recipe: Recipe, trained: dict[str, object], out: Path) -> None:
     card = Card(model=recipe.model, protocol="compact", sizes=Sizes(), training=training)
     with written_whole(out) as draft:
         save_weights(model, tokenizer, card, draft)
-        pd.DataFrame(curve).to_csv(draft / "training.csv", index=False, float_format="%.5g")
+        write_curve(draft / CURVE, curve)
     shutil.rmtree(checkpoints)
