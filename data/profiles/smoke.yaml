@@ -1,4 +1,4 @@
-# The whole pipeline on the real model in a minute or two. Too small to measure anything.
+# The whole pipeline on the real model. Too small to measure anything.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
