@@ -20,4 +20,14 @@ seeds: [0]
 arms:
   base: {}
   sft:
-    sft: {tasks: 400, remarks: none, episodes_per_row: 5, learning_rate: 1.0e-3, lora_rank: 8}
+    sft: &sft {tasks: 400, remarks: none, episodes_per_row: 5, learning_rate: 1.0e-3, lora_rank: 8}
+  paft:
+    sft: {<<: *sft, paft: {alpha: 0.3}}
+  grpo:
+    grpo:
+      steps: 8
+      tasks_per_step: 4
+      episodes_per_row: 8
+      max_turns: 7
+      learning_rate: 3.0e-4
+      lora_rank: 8

@@ -1,7 +1,8 @@
 """An agent around a Hugging Face causal model on this machine."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -96,3 +97,18 @@ class LocalAgent:
             return Turn(prompt, memory.past, new), memory.tokens + len(new)
         new, _ = self._chat.episode(texts[1:])
         return Turn(prompt, None, new), len(new)
+
+
+class LearningAgent(LocalAgent):
+    """For a model whose weights change between one bout of play and the next."""
+
+    @contextmanager
+    def playing(self) -> Iterator[list[float]]:
+        """Gives a list that fills with each sampled token's entropy, except on the plain path."""
+        self._decode.model.eval()
+        if not isinstance(self._decode, SharedPromptDecoder):
+            yield []
+            return
+        yield self._decode.entropies
+        self._decode.forget()
+        self._memories = {}

@@ -4,10 +4,12 @@ The model is transformers' own. It gets all tokens as one flat row, with their t
 a `layout` that says who may look at whom. Every other layer treats tokens one by one anyway.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from os.path import commonprefix
 from typing import Any, Protocol
 
 import torch
@@ -80,22 +82,55 @@ def causal_attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
 
 @dataclass
 class PackedRow:
-    """A prompt followed by episodes. Each episode sees the prompt and itself."""
+    """Runs of tokens. Each sees itself and the earlier runs that `behind` names for it.
+
+    By default the first run is a prompt, and all others are episodes behind it.
+    """
 
     lengths: Sequence[int]
+    behind: Sequence[Sequence[int]] = ()
+
+    def __post_init__(self) -> None:
+        self.behind = self.behind or [(), *[(0,)] * (len(self.lengths) - 1)]
 
     def positions(self) -> list[int]:
-        prompt, *episodes = self.lengths
-        return [*range(prompt), *(prompt + i for length in episodes for i in range(length))]
+        starts = (sum(self.lengths[run] for run in earlier) for earlier in self.behind)
+        return [
+            s + i for s, length in zip(starts, self.lengths, strict=True) for i in range(length)
+        ]
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         queries, keys, values = (x.split_with_sizes(self.lengths, 1) for x in (query, key, value))
-        mixed = [causal_attention(queries[0], keys[0], values[0])]
-        for q, k, v in zip(queries[1:], keys[1:], values[1:], strict=True):
-            mixed.append(
-                causal_attention(q, torch.cat([keys[0], k], 1), torch.cat([values[0], v], 1))
-            )
+        mixed = []
+        for run, earlier in enumerate(self.behind):
+            seen = (torch.cat([x[each] for each in (*earlier, run)], 1) for x in (keys, values))
+            mixed.append(causal_attention(queries[run], *seen))
         return torch.cat(mixed, 1)
+
+
+def merge_beginnings(texts: Sequence[list[int]]) -> tuple[list[int], PackedRow, list[list[int]]]:
+    """One row with what texts begin with in common only once, and each token's place in it."""
+    ids: list[int] = []
+    lengths: list[int] = []
+    behind: list[tuple[int, ...]] = []
+    places: list[list[int]] = [[] for _ in texts]
+
+    def add(members: Sequence[int], depth: int, earlier: tuple[int, ...]) -> None:
+        by_next_token = defaultdict(list)
+        for member in members:
+            if len(texts[member]) > depth:
+                by_next_token[texts[member][depth]].append(member)
+        for alike in by_next_token.values():
+            run = commonprefix([texts[member][depth:] for member in alike])
+            for member in alike:
+                places[member] += range(len(ids), len(ids) + len(run))
+            ids.extend(run)
+            lengths.append(len(run))
+            behind.append(earlier)
+            add(alike, depth + len(run), (*earlier, len(lengths) - 1))
+
+    add(range(len(texts)), 0, ())
+    return ids, PackedRow(lengths, behind), places
 
 
 @dataclass

@@ -1,18 +1,26 @@
-"""Decoding that reads each tool prompt once and keeps each episode's cache between turns.
+"""Decoding that reads no token twice, and writes several tokens in a forward pass.
 
-A cache is one tensor: [layers, key or value, heads, tokens, width].
+Tool prompts are read once, and caches are kept between turns. Episodes that are alike so far are
+one branch, which forks when their samples differ. Each pass also checks a guess at what follows.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from openagent_lib.models.attention import Layout, causal_attention, shared_prompt_attention
+from openagent_lib.models.attention import Layout, shared_prompt_attention
+from openagent_lib.models.caches import Reading, Run, Writing
+from openagent_lib.models.guessing import Guesser
+from openagent_lib.models.kernels import ArrangedWeights
+
+# A pass costs about this many tokens before its first one, since it must fetch every weight.
+_PASS_IN_TOKENS = 50
 
 
 class Turn(NamedTuple):
@@ -30,177 +38,193 @@ class Continuation(NamedTuple):
     past: Any
 
 
+class _Past(NamedTuple):
+    ids: list[int]
+    cache: Tensor
+
+
+@dataclass
+class _Branch:
+    """Turns that have seen and written the same."""
+
+    turns: list[int]
+    prompt: tuple[int, ...]
+    told: list[int]
+    slot: int
+    room: int  # The most that it may write.
+    written: list[int] = field(default_factory=list)
+    guess: list[int] = field(default_factory=list)
+
+    @property
+    def seen(self) -> list[int]:
+        return [*self.prompt, *self.told, *self.written]
+
+    @property
+    def cached(self) -> int:
+        """The last token written has not been through the model."""
+        return len(self.told) + len(self.written) - 1
+
+
 class SharedPromptDecoder:
-    """Greedy at a temperature of 0."""
+    """Greedy at a temperature of 0. Otherwise `entropies` gets an entry for each sampled token."""
 
     def __init__(
         self, model: Any, stop_ids: Sequence[int], context: int, temperature: float = 0
     ) -> None:
         self.temperature = temperature
         self.model, self.stop_ids, self.context = model, set(stop_ids), context
+        self.guesser, self._weights = Guesser(), ArrangedWeights(model)
         config = model.config
         width = getattr(config, "head_dim", config.hidden_size // config.num_attention_heads)
         shape = config.num_hidden_layers, 2, config.num_key_value_heads, 0, width
         self._empty = torch.empty(shape, dtype=model.dtype, device=model.device)
+        self.forget()
+
+    def forget(self) -> None:
+        """For when the weights change. What the guesser has learnt is still of use."""
+        self.entropies: list[float] = []
         self._prompts: dict[tuple[int, ...], Tensor] = {}
+        self._space = self._empty.flatten()
+        self._weights.forget_the_trainable()
 
     @torch.inference_mode()
     def __call__(self, turns: Sequence[Turn], max_new_tokens: int) -> list[Continuation]:
-        with shared_prompt_attention(self.model):
-            self._prompts = {
-                ids: self._prompts[ids] if ids in self._prompts else self._read([([], ids)])[1][0]
-                for ids in dict.fromkeys(turn.prompt for turn in turns)
-            }
-            prompts = [self._prompts[turn.prompt] for turn in turns]
-            pasts = [self._empty if turn.past is None else turn.past for turn in turns]
-            tokens, caches = self._read(
-                [([p, past], turn.new) for p, past, turn in zip(prompts, pasts, turns, strict=True)]
-            )
-            batch = _Batch(prompts, list(zip(pasts, caches, strict=True)), max_new_tokens)
-            return self._write(batch, tokens, max_new_tokens)
+        # Thrown in advance, so that no sample depends on what was guessed.
+        self._dice = torch.rand(len(turns), max_new_tokens) if self.temperature else None
+        with shared_prompt_attention(self.model), self._weights.in_use():
+            self._keep_prompts(list(dict.fromkeys(turn.prompt for turn in turns)))
+            branches, own, logits = self._start(turns, max_new_tokens)
+            ended: dict[int, Continuation] = {}
+            while True:
+                going_on = []
+                for branch in self._grown(branches, logits):
+                    if continuation := self._ending(branch, own):
+                        ended |= dict.fromkeys(branch.turns, continuation)
+                    else:
+                        going_on.append(branch)
+                if not (branches := going_on):
+                    return [ended[turn] for turn in range(len(turns))]
+                _into_the_first_slots(branches, own)
+                logits = self._write(branches, own)
+
+    def _keep_prompts(self, wanted: list[tuple[int, ...]]) -> None:
+        """A changed menu is read only from where it leaves the nearest known one."""
+        known = {(): self._empty} | self._prompts
+        for prompt in (prompt for prompt in wanted if prompt not in known):
+            shared = {other: len(commonprefix([prompt[:-1], other])) for other in known}
+            nearest = max(shared, key=shared.__getitem__)
+            start = known[nearest][:, :, :, : shared[nearest]]
+            _, (rest,) = self._read([([start], prompt[shared[nearest] :])])
+            known[prompt] = torch.cat([start, rest], 3)
+        self._prompts = {prompt: known[prompt] for prompt in wanted}
+
+    def _start(self, turns: Sequence[Turn], limit: int) -> tuple[list[_Branch], Tensor, Tensor]:
+        """The branches, their caches, and the logits of their first tokens."""
+        alike = defaultdict(list)
+        for index, turn in enumerate(turns):
+            alike[turn.prompt, id(turn.past), tuple(turn.new)].append(index)
+        branches, pieces = [], []
+        for slot, key in enumerate(sorted(alike, key=lambda key: key[0])):
+            prompt, past, new = turns[alike[key][0]]
+            ids, cache = past or _Past([], self._empty)
+            room = min(limit, self.context + 1 - len(prompt) - len(ids) - len(new))
+            branches.append(_Branch(alike[key], prompt, ids + new, slot, room))
+            pieces.append(([self._prompts[prompt], cache], new))
+        logits, fresh = self._read(pieces)
+        own = self._slots(len(turns), max(len(branch.told) for branch in branches) + limit)
+        for branch, ((_, cache), _), rest in zip(branches, pieces, fresh, strict=True):
+            own[:, :, branch.slot, :, : cache.shape[3]] = cache
+            own[:, :, branch.slot, :, cache.shape[3] : len(branch.told)] = rest
+        return branches, own, logits
+
+    def _slots(self, count: int, tokens: int) -> Tensor:
+        """Reused, because clearing a gigabyte takes longer than a pass. Stale values are masked."""
+        layers, _, heads, _, width = self._empty.shape
+        shape = torch.Size((layers, 2, count, heads, tokens, width))
+        if shape.numel() > len(self._space):
+            self._space = self._empty  # Let go of the old one first.
+            self._space = self._empty.new_zeros(shape.numel())
+        return self._space[: shape.numel()].view(shape)
 
     def _read(
         self, pieces: Sequence[tuple[list[Tensor], Sequence[int]]]
-    ) -> tuple[list[int], Sequence[Tensor]]:
-        """For each (earlier caches, new ids): the next token, and the new ids' cache."""
-        ids: list[int] = []
-        positions: list[int] = []
-        for earlier, new in pieces:
-            start = sum(cache.shape[3] for cache in earlier)
-            ids += new
-            positions += range(start, start + len(new))
+    ) -> tuple[Tensor, Sequence[Tensor]]:
+        """For each (earlier caches, new ids): the next token's logits, and the new ids' cache."""
+        runs = [(sum(cache.shape[3] for cache in earlier), new) for earlier, new in pieces]
         lengths = [len(new) for _, new in pieces]
         layers, _, heads, _, width = self._empty.shape
-        fresh = self._empty.new_empty(layers, 2, heads, len(ids), width)
-        layout = _Reading([earlier for earlier, _ in pieces], lengths, fresh)
+        fresh = self._empty.new_empty(layers, 2, heads, sum(lengths), width)
+        layout = Reading([earlier for earlier, _ in pieces], lengths, fresh)
         last = [end - 1 for end in accumulate(lengths)]
-        return self._next_tokens(ids, positions, layout, last), fresh.split_with_sizes(lengths, 3)
+        return self._logits(runs, layout, last), fresh.split_with_sizes(lengths, 3)
 
-    def _write(self, batch: "_Batch", tokens: list[int], limit: int) -> list[Continuation]:
-        written: list[list[int]] = [[] for _ in tokens]
-        pasts: list[Tensor | None] = [None] * len(tokens)
-        while True:
-            # Backwards, because a row that ends is overwritten by the last one.
-            for row in reversed(range(len(tokens))):
-                turn = batch.rows[row].turn
-                if tokens[row] in self.stop_ids:
-                    pasts[turn] = batch.cache_of(row)
-                else:
-                    written[turn].append(tokens[row])
-                    if len(written[turn]) < limit and batch.rows[row].position < self.context:
-                        continue
-                batch.remove(row)
-            if not batch.rows:
-                return [Continuation(*pair) for pair in zip(written, pasts, strict=True)]
-            ids = [written[row.turn][-1] for row in batch.rows]
-            positions = [row.position for row in batch.rows]
-            batch.make_room_for_one_token()
-            tokens = self._next_tokens(ids, positions, batch, range(len(ids)))
+    def _write(self, branches: list[_Branch], own: Tensor) -> Tensor:
+        """The logits after each branch's last token, and after each token of its guess."""
+        # A guessed token is worth its cost if it is likely enough to save its share of a pass.
+        least_chance = len(branches) / (len(branches) + _PASS_IN_TOKENS)
+        longest = 4 + _PASS_IN_TOKENS // len(branches)
+        for b in branches:
+            most = min(longest, b.room - len(b.written) - 1)
+            guess = self.guesser.guess(b.seen, most, least_chance)
+            stops = (at for at, token in enumerate(guess) if token in self.stop_ids)
+            b.guess = guess[: next(stops, None)]
+        runs = [Run(self._prompts[b.prompt], b.slot, b.cached, 1 + len(b.guess)) for b in branches]
+        fed = [(len(b.prompt) + b.cached, [b.written[-1], *b.guess]) for b in branches]
+        return self._logits(fed, Writing(own, runs), range(sum(run.count for run in runs)))
 
-    def _next_tokens(
-        self, ids: list[int], positions: list[int], layout: Layout, after: Sequence[int]
-    ) -> list[int]:
-        device = self.model.device
-        logits = self.model(
-            input_ids=torch.tensor([ids], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            logits_to_keep=torch.tensor(after, device=device),
+    def _logits(
+        self, runs: Sequence[tuple[int, Sequence[int]]], layout: Layout, after: Sequence[int]
+    ) -> Tensor:
+        """A run is its first position and its ids."""
+        ids = [token for _, run in runs for token in run]
+        positions = [start + offset for start, run in runs for offset in range(len(run))]
+        logits: Tensor = self.model(
+            input_ids=torch.tensor([ids], device=self.model.device),
+            position_ids=torch.tensor([positions], device=self.model.device),
+            logits_to_keep=torch.tensor(after, device=self.model.device),
             layout=layout,
             use_cache=False,
         ).logits
-        if not self.temperature:
-            return list(logits[0].argmax(-1).tolist())
-        chances = (logits[0].float() / self.temperature).softmax(-1)
-        return list(torch.multinomial(chances, 1)[:, 0].tolist())
+        return logits[0]
+
+    def _grown(self, branches: list[_Branch], logits: Tensor) -> Iterator[_Branch]:
+        """Each turn keeps its choices up to the first that is not the guess."""
+        counts = [1 + len(branch.guess) for branch in branches]
+        for branch, its_logits in zip(branches, logits.split_with_sizes(counts), strict=True):
+            choices, entropies = self._choose(branch, its_logits)
+            forks = defaultdict(list)
+            for turn, chosen in zip(branch.turns, choices, strict=True):
+                kept = 1 + len(commonprefix([chosen, branch.guess]))
+                forks[tuple(chosen[:kept])].append(turn)
+                self.entropies += entropies[:kept]
+            for tokens, turns in forks.items():
+                self.guesser.learn(branch.seen, tokens)
+                yield replace(branch, turns=turns, written=[*branch.written, *tokens])
+
+    def _choose(self, branch: _Branch, logits: Tensor) -> tuple[list[list[int]], list[float]]:
+        """Each turn's token at each of these places, and the entropy there."""
+        if self._dice is None:
+            return [logits.argmax(-1).tolist()] * len(branch.turns), []
+        chances = (logits.float() / self.temperature).softmax(-1)
+        ladder, start = chances.cumsum(-1), len(branch.written)
+        dice = self._dice[branch.turns, start : start + len(logits)].T.to(ladder.device)
+        chosen = torch.searchsorted(ladder, ((1 - dice) * ladder[:, -1:]).contiguous())
+        return chosen.T.tolist(), torch.special.entr(chances).sum(-1).tolist()
+
+    def _ending(self, branch: _Branch, own: Tensor) -> Continuation | None:
+        *ids, last = branch.written
+        if last in self.stop_ids:
+            cache = own[:, :, branch.slot, :, : branch.cached].clone()
+            return Continuation(ids, _Past(branch.told + ids, cache))
+        return Continuation(branch.written, None) if len(branch.written) >= branch.room else None
 
 
-@dataclass
-class _Reading:
-    """Runs of new tokens, each behind its own earlier caches. Their cache goes into `fresh`."""
-
-    earlier: list[list[Tensor]]
-    lengths: list[int]
-    fresh: Tensor
-
-    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        self.fresh[layer, 0], self.fresh[layer, 1] = key, value
-        runs = (x.split_with_sizes(self.lengths, -2) for x in (query, self.fresh[layer]))
-        mixed = []
-        for earlier, queries, own in zip(self.earlier, *runs, strict=True):
-            keys, values = torch.cat([*(cache[layer] for cache in earlier), own], 2)
-            mixed.append(causal_attention(queries, keys, values))
-        return torch.cat(mixed, 1)
-
-
-@dataclass
-class _Row:
-    turn: int
-    prompt: Tensor
-    length: int  # Of the episode's own cache.
-
-    @property
-    def position(self) -> int:
-        return int(self.prompt.shape[3]) + self.length
-
-
-class _Batch:
-    """One new token for each episode. All that share a prompt meet it in one matrix product."""
-
-    def __init__(self, prompts: list[Tensor], parts: list[tuple[Tensor, Tensor]], room: int):
-        self.rows = [
-            _Row(turn, prompts[turn], past.shape[3] + new.shape[3])
-            for turn, (past, new) in enumerate(parts)
-        ]
-        layers, _, heads, _, width = prompts[0].shape
-        longest = max(row.length for row in self.rows)
-        self.own = prompts[0].new_zeros(layers, 2, len(parts), heads, longest + room, width)
-        for row, pieces in zip(self.rows, parts, strict=True):
-            self.own[:, :, row.turn, :, : row.length] = torch.cat(pieces, 3)
-
-    def cache_of(self, row: int) -> Tensor:
-        return self.own[:, :, row, :, : self.rows[row].length].clone()
-
-    def remove(self, row: int) -> None:
-        last = self.rows.pop()
-        if row < len(self.rows):
-            self.rows[row] = last
-            used = self.own[..., : last.length, :]
-            used[:, :, row] = used[:, :, len(self.rows)]
-
-    def make_room_for_one_token(self) -> None:
-        device = self.own.device
-        self._slots = torch.tensor([row.length for row in self.rows], device=device)
-        sharing = defaultdict(list)
-        for index, row in enumerate(self.rows):
-            row.length += 1
-            sharing[id(row.prompt)].append(index)
-        self._groups = [
-            (self.rows[rows[0]].prompt, torch.tensor(rows, device=device))
-            for rows in sharing.values()
-        ]
-        longest = max(row.length for row in self.rows)
-        self._unused = torch.arange(longest, device=device) > self._slots[:, None, None, None]
-
-    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        heads, count, width = key.shape
-        keys, values = self.own[layer, :, :count, :, : self._unused.shape[-1]]
-        every = torch.arange(count, device=key.device)
-        keys[every, :, self._slots] = key.transpose(0, 1).to(keys.dtype)
-        values[every, :, self._slots] = value.transpose(0, 1).to(keys.dtype)
-
-        queries = query.transpose(0, 1).reshape(
-            count, heads, -1, width
-        )  # [row, head, group, width]
-        longest = max(prompt.shape[3] for prompt, _ in self._groups)
-        to_prompt = queries.new_full((*queries.shape[:3], longest), -torch.inf)
-        for prompt, rows in self._groups:
-            scores = torch.einsum("rhgw,htw->rhgt", queries[rows], prompt[layer, 0])
-            to_prompt[rows, :, :, : prompt.shape[3]] = scores.to(to_prompt.dtype)
-        to_own = (queries @ keys.mT).masked_fill(self._unused, -torch.inf)
-
-        weights = torch.cat([to_prompt, to_own], -1).softmax(-1)
-        mixed: Tensor = weights[..., longest:] @ values
-        for prompt, rows in self._groups:
-            share = weights[rows, :, :, : prompt.shape[3]]
-            mixed[rows] += torch.einsum("rhgt,htw->rhgw", share, prompt[layer, 1])
-        return mixed.flatten(1, 2).transpose(0, 1)
+def _into_the_first_slots(branches: list[_Branch], own: Tensor) -> None:
+    """A fork gets a copy of its cache, and gaps are filled from the end."""
+    staying = {branch.slot: branch for branch in branches if branch.slot < len(branches)}
+    free = (slot for slot in range(len(branches)) if slot not in staying)
+    for branch in branches:
+        if staying.get(branch.slot) is not branch:
+            used, slot = own[..., : branch.cached, :], next(free)
+            used[:, :, slot] = used[:, :, branch.slot]
+            branch.slot = slot

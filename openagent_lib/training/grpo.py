@@ -5,7 +5,6 @@ agent's tokens carry loss, and there is no KL term. Advantages are normalised am
 that met the same scenario, so a noisy one is never blamed for its noise.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -15,11 +14,12 @@ import torch
 from datasets import Dataset
 from transformers import TrainerCallback
 from trl import GRPOConfig, GRPOTrainer
+from trl.trainer.utils import split_tensor_dict
 
-from openagent_lib.agents.local import LocalAgent
+from openagent_lib.agents.local import LearningAgent
 from openagent_lib.conversation import Conversation
 from openagent_lib.loop import rollout
-from openagent_lib.models.attention import PackedRow, can_share_prompt, logits_at
+from openagent_lib.models.attention import can_share_prompt, logits_at, merge_beginnings
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox.interfaces import Interface
 from openagent_lib.scenario import Scenario
@@ -65,6 +65,7 @@ class EpisodeTrainer(GRPOTrainer):
             processing_class=tokenizer,
             callbacks=[self.guard] if self.penalty else None,
         )
+        self.agent = LearningAgent(model, tokenizer, self.max_completion_length, stage.temperature)
 
     def _play(self, prompts: list[Any]) -> dict[str, Any]:
         stage, size = self.stage, self.stage.group_size
@@ -72,15 +73,14 @@ class EpisodeTrainer(GRPOTrainer):
             lessons.group(int(number), self.tasks, stage, self.args.seed, self.curriculum)
             for number in prompts[::size]
         ]
-        # A new agent each time: the last one's caches belong to older weights.
-        agent = LocalAgent(
-            self.model, self.chat.tokenizer, self.max_completion_length, stage.temperature
-        )
         scenarios = [scenario for group in groups for scenario in group.scenarios]
-        episodes = rollout(
-            agent, scenarios, max_turns=stage.max_turns, batch_size=stage.episodes_at_once
-        )
+        with self.agent.playing() as entropies:
+            episodes = rollout(
+                self.agent, scenarios, max_turns=stage.max_turns, batch_size=stage.episodes_at_once
+            )
         self._back_to_training()
+        if entropies:  # TRL's own figure would leave out the episodes that we skip.
+            self._note(entropy=fmean(entropies))
 
         rewards = list(map(reward, episodes))
         peers = [(index // size, s.condition.shift) for index, s in enumerate(scenarios)]
@@ -123,12 +123,20 @@ class EpisodeTrainer(GRPOTrainer):
 
     def _generate_and_score_completions(self, inputs: Any) -> Any:
         batch: Any = super()._generate_and_score_completions(inputs)
-        return batch | {"advantages": batch["advantages"].new_tensor(self.advantages)}
+        batch["advantages"] = batch["advantages"].new_tensor(self.advantages)
+        self._in_order = split_tensor_dict(batch, self.stage.rows_per_step)
+        return batch
+
+    def _prepare_inputs(self, generation_batch: Any) -> Any:
+        """TRL shuffles a step's episodes into rows. In order, those of a row are much alike."""
+        shuffled = super()._prepare_inputs(generation_batch)
+        return self._in_order.pop(0) if can_share_prompt(self.model) else shuffled
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
         self._by_agent = (inputs["completion_mask"] * inputs["tool_mask"]).bool()
+        self._taught = inputs["advantages"].flatten().nonzero()[:, 0].tolist()
         loss = super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         if self.penalty:
             # Spread over the step's rows, so that few graphs are held at once.
@@ -141,31 +149,31 @@ class EpisodeTrainer(GRPOTrainer):
         return loss
 
     def _get_per_token_logps_and_entropies(self, model: Any, *args: Any, **kwargs: Any) -> Any:
-        """TRL's result on the agent's tokens, reading each tool prompt once."""
+        """TRL's result on the agent's tokens, or zero where there is no advantage to weigh it."""
         if not can_share_prompt(model):
             return super()._get_per_token_logps_and_entropies(model, *args, **kwargs)
         input_ids, present, width = args
-        sharing = defaultdict(list)
-        for row, (ids, mask) in enumerate(zip(input_ids, present.bool(), strict=True)):
-            prompt, own = ids[:-width][mask[:-width]], ids[-width:][mask[-width:]]
-            sharing[tuple(prompt.tolist())].append((row, own.tolist()))
-
         logps = torch.zeros(self._by_agent.shape, device=input_ids.device)
         entropies = logps.clone()
-        for shared, members in sharing.items():
-            packed, predicting, rows, columns = [*shared], [], [], []
-            for row, own in members:
-                for column in self._by_agent[row].nonzero()[:, 0].tolist():
-                    predicting.append(len(packed) + column - 1)
-                    rows.append(row)
-                    columns.append(column)
-                packed += own
-            layout = PackedRow([len(shared), *(len(own) for _, own in members)])
-            logits = logits_at(model, packed, layout, predicting) / self.temperature
-            every = logits.log_softmax(-1)
-            sampled = input_ids[:, -width:][rows, columns]
-            logps[rows, columns] = every.gather(-1, sampled[:, None])[:, 0]
-            entropies[rows, columns] = torch.special.entr(every.detach().exp()).sum(-1)
+        if not self._taught:
+            # Zero gradients, not none: Adam's momentum then moves the weights as it does in TRL.
+            untouched = sum(weight.sum() for weight in model.parameters() if weight.requires_grad)
+            return logps + 0 * untouched, entropies, None
+
+        texts = [input_ids[row][present[row].bool()].tolist() for row in self._taught]
+        ids, layout, places = merge_beginnings(texts)
+        rows, columns, predicting = [], [], []
+        for row, its_places in zip(self._taught, places, strict=True):
+            prompt = int(present[row, :-width].sum())
+            for column in self._by_agent[row].nonzero()[:, 0].tolist():
+                rows.append(row)
+                columns.append(column)
+                predicting.append(its_places[prompt + column - 1])
+        distinct, which = torch.tensor(predicting).unique(return_inverse=True)
+        every = (logits_at(model, ids, layout, distinct.tolist()) / self.temperature).log_softmax(
+            -1
+        )
+        logps[rows, columns] = every[which, input_ids[:, -width:][rows, columns]]
         return logps, entropies, None
 
 

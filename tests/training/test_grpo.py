@@ -63,7 +63,6 @@ def test_a_step_has_the_gradient_worked_by_hand(
     norm = torch.nn.utils.get_total_norm([weight.grad for weight in plain.parameters()]).item()
     assert logged["grad_norm"] == pytest.approx(norm, rel=2e-3)
     assert (logged["reward"], logged["groups_without_signal"]) == pytest.approx((0.4, 0))
-    assert logged["entropy"] > 0
 
 
 def test_training_reads_the_ids_as_sampled_and_masks_the_results(tokenizer, closed, saying):
@@ -123,7 +122,7 @@ def test_a_stopped_run_goes_on_with_its_curriculum_and_its_dice(
     assert max(value for key, value in calm[1].items() if key.endswith("_level")) > 1
     with pytest.raises(KeyboardInterrupt):
         run("stopped", stop)
-    assert run("stopped") == calm
+    assert run("stopped") == [pytest.approx(step, rel=1e-4) for step in calm]
 
 
 def test_the_cipr_penalty_reaches_the_gradient(

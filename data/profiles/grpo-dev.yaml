@@ -1,0 +1,16 @@
+# Every setting of GRPO that was tried, on all closed tasks of the dev split.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+evaluation: {split: dev, tasks: 176, shifts: [], max_turns: 10}
+arms:
+  base: {}
+  grpo:
+    grpo:
+      steps: 48
+      tasks_per_step: 4
+      episodes_per_row: 8
+      max_turns: 7
+      learning_rate: 3.0e-4
+      lora_rank: 8
+      checkpoint_every: 2

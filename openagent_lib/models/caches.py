@@ -1,0 +1,92 @@
+"""The decoder's two layouts: reading what an episode was told, and writing its reply.
+
+A cache is one tensor: [layers, key or value, heads, tokens, width].
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import torch
+from torch import Tensor
+
+from openagent_lib.models.attention import causal_attention
+
+
+@dataclass
+class Reading:
+    """Runs of new tokens, each behind its own earlier caches. Their cache goes into `fresh`."""
+
+    earlier: list[list[Tensor]]
+    lengths: list[int]
+    fresh: Tensor
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        self.fresh[layer, 0], self.fresh[layer, 1] = key, value
+        runs = (x.split_with_sizes(self.lengths, -2) for x in (query, self.fresh[layer]))
+        mixed = []
+        for earlier, queries, own in zip(self.earlier, *runs, strict=True):
+            keys, values = torch.cat([*(cache[layer] for cache in earlier), own], 2)
+            mixed.append(causal_attention(queries, keys, values))
+        return torch.cat(mixed, 1)
+
+
+@dataclass
+class Run:
+    """`count` new tokens, behind a prompt and the first `length` tokens of a slot."""
+
+    prompt: Tensor
+    slot: int
+    length: int
+    count: int
+
+
+class Writing:
+    """A few new tokens for each episode. All that share a prompt meet it in one matrix product.
+
+    `own` is [layers, key or value, slots, heads, tokens, width], and the runs fill its first slots.
+    Runs that share a prompt must stand together.
+    """
+
+    def __init__(self, own: Tensor, runs: Sequence[Run]) -> None:
+        longest = max(run.length + run.count for run in runs)
+        self.own = own[:, :, : len(runs), :, :longest]
+        self.most = max(run.count for run in runs)
+        tokens = [(run.slot, i, run.length + i) for run in runs for i in range(run.count)]
+        self.slots, self.offsets, self.places = torch.tensor(tokens, device=own.device).T
+        self.hidden = torch.arange(longest, device=own.device) > self.places[:, None, None]
+        self.prompts: list[tuple[Tensor, slice]] = []
+        end = 0
+        for _, group in groupby(runs, lambda run: id(run.prompt)):
+            sharing = list(group)
+            start, end = end, end + sum(run.count for run in sharing)
+            self.prompts.append((sharing[0].prompt, slice(start, end)))
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        heads, count, width = key.shape
+        keys, values = self.own[layer]
+        keys[self.slots, :, self.places] = key.transpose(0, 1).to(keys.dtype)
+        values[self.slots, :, self.places] = value.transpose(0, 1).to(keys.dtype)
+
+        # From here on: [head, token, query of that head, ...].
+        queries = query.view(heads, -1, count, width).transpose(1, 2).contiguous()
+        to_own = self._each_by_its_slot(queries, keys.mT).masked_fill_(self.hidden, -torch.inf)
+        from_prompt, own_weights = [], []
+        for prompt, part in self.prompts:
+            to_prompt = _all_by(queries[:, part], prompt[layer, 0].mT)
+            weights = torch.cat([to_prompt, to_own[:, part]], -1).softmax(-1)
+            from_prompt.append(_all_by(weights[..., : prompt.shape[3]], prompt[layer, 1]))
+            own_weights.append(weights[..., prompt.shape[3] :])
+        from_own = self._each_by_its_slot(torch.cat(own_weights, 1), values)
+        return (torch.cat(from_prompt, 1) + from_own).transpose(1, 2).flatten(0, 1)
+
+    def _each_by_its_slot(self, vectors: Tensor, matrices: Tensor) -> Tensor:
+        heads, _, group, size = vectors.shape
+        padded = vectors.new_zeros(len(matrices), heads, self.most, group, size)
+        padded[self.slots, :, self.offsets] = vectors.transpose(0, 1)
+        products = (padded.flatten(2, 3) @ matrices).unflatten(2, (self.most, group))
+        return products[self.slots, :, self.offsets].transpose(0, 1)
+
+
+def _all_by(vectors: Tensor, matrix: Tensor) -> Tensor:
+    return (vectors.flatten(1, 2) @ matrix).unflatten(1, vectors.shape[1:3])
