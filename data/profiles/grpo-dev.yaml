@@ -8,9 +8,9 @@ arms:
   grpo:
     grpo:
       steps: 48
-      tasks_per_step: 4
+      tasks_per_step: 3
       episodes_per_row: 8
       max_turns: 7
-      learning_rate: 3.0e-4
+      learning_rate: 4.0e-4
       lora_rank: 8
       checkpoint_every: 2

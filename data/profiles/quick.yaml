@@ -25,9 +25,9 @@ arms:
     sft: {<<: *sft, paft: {alpha: 0.3}}
   grpo:
     grpo:
-      steps: 8
-      tasks_per_step: 4
+      steps: 6
+      tasks_per_step: 3
       episodes_per_row: 8
       max_turns: 7
-      learning_rate: 3.0e-4
+      learning_rate: 4.0e-4
       lora_rank: 8

@@ -14,6 +14,7 @@ from openagent_lib.models.attention import can_share_prompt, shared_prompt_atten
 from openagent_lib.models.loading import device
 from openagent_lib.training.checkpoints import SealCheckpoints
 from openagent_lib.training.compute import Compute
+from openagent_lib.training.cpu_tuning import lora_in_place, memory_kept
 
 OnStep = Callable[[int, int], object]
 Curve = list[dict[str, float]]
@@ -64,6 +65,9 @@ def fit(trainer: Any, compute: Compute, resume: Path | None, on_step: OnStep) ->
     with ExitStack() as during:
         if can_share_prompt(model):  # In the backward passes too, where they recompute.
             during.enter_context(shared_prompt_attention(model))
+            if device() == "cpu":
+                during.enter_context(memory_kept())
+                during.enter_context(lora_in_place(model))
         if compute.optimizer == "adamw_8bit":
             trainer.optimizer_cls_and_kwargs = _adamw_8bit(trainer.args)
             if device() == "cpu":  # It would want a C++ compiler.

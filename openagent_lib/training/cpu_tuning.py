@@ -1,0 +1,82 @@
+"""On a CPU, a training step spends much of its time moving memory. Two ways to move less."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from peft.tuners import lora
+from torch import Tensor
+
+# glibc's mallopt settings.
+_TRIM_ABOVE, _MAP_ABOVE = -1, -3
+_NEVER, _MB = -1, 2**20
+
+
+@contextmanager
+def memory_kept() -> Iterator[None]:
+    """glibc returns a step's activations to the system, which clears them for the next step."""
+    if platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_MAP_ABOVE, 32 * _MB)
+    libc.mallopt(_TRIM_ABOVE, _NEVER)
+    try:
+        yield
+    finally:
+        libc.mallopt(_TRIM_ABOVE, 64 * _MB)
+        libc.malloc_trim(0)
+
+
+@contextmanager
+def lora_in_place(model: Any) -> Iterator[None]:
+    """PEFT makes four tensors the size of a layer's output, where one will do."""
+    layers = [layer for layer in model.modules() if _is_plain_lora(layer)]
+    for layer in layers:
+        layer.forward = partial(_forward, layer)
+    try:
+        yield
+    finally:
+        for layer in layers:
+            del layer.forward
+
+
+def _is_plain_lora(layer: Any) -> bool:
+    return (
+        type(layer) is lora.Linear
+        and type(layer.base_layer) is torch.nn.Linear
+        and "forward" not in vars(layer)
+        and list(layer.lora_A) == ["default"]
+        and isinstance(layer.lora_dropout["default"], torch.nn.Identity)
+        and not layer.lora_variant
+    )
+
+
+def _forward(layer: Any, inputs: Tensor) -> Any:
+    down, up = layer.lora_A["default"].weight, layer.lora_B["default"].weight
+    rows, scaled = inputs.flatten(0, -2), down * layer.scaling["default"]
+    outputs = _Product.apply(rows, layer.base_layer, scaled, up)  # type: ignore[no-untyped-call]
+    return outputs.unflatten(0, inputs.shape[:-1])
+
+
+class _Product(torch.autograd.Function):
+    """frozen(x) + x downᵀ upᵀ, in the precision that `frozen` answers in."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, frozen: Any, down: Tensor, up: Tensor) -> Any:
+        outputs = frozen(x)
+        x, down, up = (each.to(outputs.dtype) for each in (x, down, up))
+        narrow = x @ down.T
+        ctx.save_for_backward(x, frozen.weight, down, up, narrow)
+        return outputs.addmm_(narrow, up.T)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        (to_outputs,), (x, weight, down, up, narrow) = gradients, ctx.saved_tensors
+        to_narrow = to_outputs @ up
+        to_x = (to_outputs @ weight.to(x.dtype)).addmm_(to_narrow, down)
+        return to_x, None, to_narrow.T @ x, (narrow.T @ to_outputs).T
