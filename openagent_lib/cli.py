@@ -1,5 +1,6 @@
 """The `openagent` command. Imports stand inside the commands, so that `--help` is instant."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -26,7 +27,7 @@ _Answers = Annotated[Path | None, Option(help="The answers to BFCL questions.")]
 @app.command()
 def reproduce(
     profile: Annotated[
-        str, Option(metavar="NAME|FILE", help="quick, smoke, pilot, colab, paper, or a YAML file.")
+        str, Option(metavar="NAME|FILE", help="A shipped one, such as quick, or a YAML file.")
     ],
     arm: Annotated[str | None, Option(help="Only this arm; no book is built.")] = None,
     seed: Annotated[int | None, Option(help="Only this seed; no book is built.")] = None,
@@ -172,6 +173,22 @@ def verify(
         failed += bool(differences)
     if failed:
         raise Failure(f"{failed} of {len(results)} results differ from their replay.")
+
+
+@app.command()
+def bench(
+    quick: Annotated[bool, Option("--quick", help="Only the stock tools, on less work.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Time rollouts, SFT and GRPO beside the stock tools. Keep the machine quiet."""
+    from openagent_lib.bench import contest
+    from openagent_lib.bench.table import machine_note, speed_table
+
+    result = contest.bench(quick)
+    if as_json:
+        print(json.dumps(result, indent=1))
+    else:
+        print(speed_table(result).to_string(index=False), machine_note(result), sep="\n")
 
 
 @app.command()

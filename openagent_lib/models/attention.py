@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, Protocol
 
 import torch
@@ -108,6 +108,11 @@ class PackedRow:
         return torch.cat(mixed, 1)
 
 
+def common_start(*texts: Sequence[int]) -> list[int]:
+    columns = zip(*texts, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+
+
 def merge_beginnings(texts: Sequence[list[int]]) -> tuple[list[int], PackedRow, list[list[int]]]:
     """One row with what texts begin with in common only once, and each token's place in it."""
     ids: list[int] = []
@@ -121,7 +126,7 @@ def merge_beginnings(texts: Sequence[list[int]]) -> tuple[list[int], PackedRow, 
             if len(texts[member]) > depth:
                 by_next_token[texts[member][depth]].append(member)
         for alike in by_next_token.values():
-            run = commonprefix([texts[member][depth:] for member in alike])
+            run = common_start(*(texts[member][depth:] for member in alike))
             for member in alike:
                 places[member] += range(len(ids), len(ids) + len(run))
             ids.extend(run)

@@ -84,9 +84,9 @@ class Writing:
         heads, _, group, size = vectors.shape
         padded = vectors.new_zeros(len(matrices), heads, self.most, group, size)
         padded[self.slots, :, self.offsets] = vectors.transpose(0, 1)
-        products = (padded.flatten(2, 3) @ matrices).unflatten(2, (self.most, group))
+        products = (padded.flatten(2, 3) @ matrices).view(*padded.shape[:4], -1)
         return products[self.slots, :, self.offsets].transpose(0, 1)
 
 
 def _all_by(vectors: Tensor, matrix: Tensor) -> Tensor:
-    return (vectors.flatten(1, 2) @ matrix).unflatten(1, vectors.shape[1:3])
+    return (vectors.flatten(1, 2) @ matrix).view(*vectors.shape[:3], -1)

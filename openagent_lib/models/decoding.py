@@ -8,19 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from openagent_lib.models.attention import Layout, shared_prompt_attention
+from openagent_lib.models.attention import Layout, common_start, shared_prompt_attention
 from openagent_lib.models.caches import Reading, Run, Writing
 from openagent_lib.models.guessing import Guesser
 from openagent_lib.models.kernels import ArrangedWeights
 
 # A pass costs about this many tokens before its first one, since it must fetch every weight.
-_PASS_IN_TOKENS = 50
+_PASS_IN_TOKENS = 32
 
 
 class Turn(NamedTuple):
@@ -111,7 +110,7 @@ class SharedPromptDecoder:
         """A changed menu is read only from where it leaves the nearest known one."""
         known = {(): self._empty} | self._prompts
         for prompt in (prompt for prompt in wanted if prompt not in known):
-            shared = {other: len(commonprefix([prompt[:-1], other])) for other in known}
+            shared = {other: len(common_start(prompt[:-1], other)) for other in known}
             nearest = max(shared, key=shared.__getitem__)
             start = known[nearest][:, :, :, : shared[nearest]]
             _, (rest,) = self._read([([start], prompt[shared[nearest] :])])
@@ -194,7 +193,7 @@ class SharedPromptDecoder:
             choices, entropies = self._choose(branch, its_logits)
             forks = defaultdict(list)
             for turn, chosen in zip(branch.turns, choices, strict=True):
-                kept = 1 + len(commonprefix([chosen, branch.guess]))
+                kept = 1 + len(common_start(chosen, branch.guess))
                 forks[tuple(chosen[:kept])].append(turn)
                 self.entropies += entropies[:kept]
             for tokens, turns in forks.items():

@@ -10,11 +10,12 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import PrinterCallback, TrainerCallback, set_seed
 
 from openagent_lib.errors import InputError
+from openagent_lib.models.allocator import memory_kept
 from openagent_lib.models.attention import can_share_prompt, shared_prompt_attention
 from openagent_lib.models.loading import device
 from openagent_lib.training.checkpoints import SealCheckpoints
 from openagent_lib.training.compute import Compute
-from openagent_lib.training.cpu_tuning import lora_in_place, memory_kept
+from openagent_lib.training.fused_lora import lora_in_place
 
 OnStep = Callable[[int, int], object]
 Curve = list[dict[str, float]]

@@ -169,7 +169,7 @@ class EpisodeTrainer(GRPOTrainer):
                 rows.append(row)
                 columns.append(column)
                 predicting.append(its_places[prompt + column - 1])
-        distinct, which = torch.tensor(predicting).unique(return_inverse=True)
+        distinct, which = torch.unique(torch.tensor(predicting), return_inverse=True)
         every = (logits_at(model, ids, layout, distinct.tolist()) / self.temperature).log_softmax(
             -1
         )

@@ -6,6 +6,8 @@ import pytest
 import torch
 
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
+from openagent_lib.models.guessing import Guesser
+from openagent_lib.models.kernels import ArrangedWeights
 from openagent_lib.models.plain_decoding import PlainDecoder
 
 STOPS = list(range(2, 49152, 5))  # A random model then ends its turns at ragged lengths.
@@ -39,6 +41,7 @@ def test_same_greedy_tokens_over_ragged_turns_and_mixed_prompts(tiny_model, deco
         return [rng.randrange(3, 49152) for _ in range(rng.randint(1, most))]
 
     prompts = [tuple(some(30)) for _ in range(3)]
+    prompts += [prompts[0][:-1] or (5,), (*prompts[1][:3], *some(9)), (*prompts[2], 7)]
     decode = decoder(model, STOPS, 2048)
     episodes, endings = [], set()
     for _ in range(3):
@@ -63,3 +66,77 @@ def test_the_end_of_the_context_stops_only_the_episode_that_reaches_it(tiny_mode
     turns = [Turn((5, 6), None, [9] * length) for length in (14, 12, 1)]
     got = decoder(model, [2], 16)(turns, LIMIT)
     assert [len(continuation.ids) for continuation in got] == [1, 3, LIMIT]
+
+
+class Hindsight(Guesser):
+    """Knows what will be written, and spoils a share of its guesses."""
+
+    def __init__(self, texts, spoilt):
+        super().__init__()
+        self.texts, self.spoilt, self.rng = texts, spoilt, Random(0)
+
+    def guess(self, seen, most, least_chance):
+        text = next(text for text in self.texts if text[: len(seen)] == seen)
+        return [9 if self.rng.random() < self.spoilt else t for t in text[len(seen) :][:most]]
+
+
+@pytest.mark.parametrize("temperature", [0, 0.3])
+def test_guesses_save_passes_and_change_no_token(tiny_model, temperature):
+    model, passes = tiny_model(), []
+    model.register_forward_hook(lambda *_: passes.append(1))
+    turns = [Turn((5, 6), None, [7] * length) for length in (1, 4, 9) for _ in range(4)]
+
+    def two_turns(guesser):
+        torch.manual_seed(0)
+        passes.clear()
+        decode = SharedPromptDecoder(model, STOPS, 2048, temperature)
+        decode.guesser = guesser or decode.guesser
+        first = decode(turns, 12)
+        open_ = [(t, got) for t, got in zip(turns, first, strict=True) if got.past]
+        second = decode([Turn(t.prompt, got.past, [8]) for t, got in open_], 12)
+        texts = [[5, 6, *t.new, *got.ids] for t, got in zip(turns, first, strict=True)]
+        for (turn, before), got in zip(open_, second, strict=True):
+            texts.append([5, 6, *turn.new, *before.ids, 8, *got.ids])
+        return texts, len(passes), sorted(decode.entropies)
+
+    texts, plain_passes, entropies = two_turns(None)
+    for spoilt in (0, 0.3):
+        again, fewer_passes, same_entropies = two_turns(Hindsight(texts, spoilt))
+        assert (again, same_entropies) == (texts, pytest.approx(entropies, abs=1e-3))
+        assert fewer_passes < plain_passes
+
+
+def test_forked_samples_are_those_of_a_plain_model_with_the_same_dice(tiny_model):
+    model, count = tiny_model(), 10
+    torch.manual_seed(1)
+    got = SharedPromptDecoder(model, [2], 99, 0.2)([Turn((5, 6), None, [7])] * count, 5)
+    torch.manual_seed(1)
+    for continuation, dice in zip(got, torch.rand(count, 5), strict=True):
+        ids = [5, 6, 7]
+        for die in dice:
+            chances = (model(torch.tensor([ids])).logits[0, -1] / 0.2).softmax(-1)
+            ids.append(int((chances.cumsum(0) < 1 - die).sum()))
+        assert continuation.ids == ids[3:]
+    assert len({c.ids[0] for c in got}) < len({tuple(c.ids) for c in got})
+
+
+def test_the_guesser_learns_a_frame_and_copies_a_value():
+    guesser = Guesser()
+    for value in range(100, 160, 3):
+        digits = [value, value + 1, value + 2]
+        guesser.learn([*digits, 1], [10, 11, 12, *digits])
+    assert guesser.guess([70, 71, 72, 1], 9, 0.5) == [10, 11, 12]
+    assert guesser.guess([70, 71, 72, 1, 10, 11, 12, 70], 2, 0.5) == [71, 72]
+
+
+def test_arranged_weights_follow_an_update(tiny_model):
+    model = tiny_model()
+    model.wide = layer = torch.nn.Linear(256, 300)
+    weights, inputs = ArrangedWeights(model), torch.randn(1, 5, 256)
+    for _ in range(2):
+        with torch.no_grad():
+            wanted = layer(inputs)
+            with weights.in_use():
+                torch.testing.assert_close(layer(inputs), wanted)
+            layer.weight += 1 / 64
+        weights.forget_the_trainable()

@@ -6,6 +6,7 @@ import torch
 
 from openagent_lib import Reply, rollout
 from openagent_lib.agents.local import LocalAgent
+from openagent_lib.models.attention import forgo_prompt_sharing
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
 from openagent_lib.models.plain_decoding import PlainDecoder
@@ -63,6 +64,37 @@ def test_a_step_has_the_gradient_worked_by_hand(
     norm = torch.nn.utils.get_total_norm([weight.grad for weight in plain.parameters()]).item()
     assert logged["grad_norm"] == pytest.approx(norm, rel=2e-3)
     assert (logged["reward"], logged["groups_without_signal"]) == pytest.approx((0.4, 0))
+
+
+def test_groups_without_signal_cost_no_pass_and_leave_the_update_as_trls(
+    tiny_model, tokenizer, closed, scripted_play, tmp_path, monkeypatch
+):
+    first_task = closed[-1].task
+    monkeypatch.setattr(grpo, "reward", lambda e: e.correct and e.scenario.task == first_task)
+
+    def run(plain):
+        scripted_play.clear()
+        model, passes = tiny_model(), []
+        model.lm_head.register_forward_hook(lambda *_: passes.append(1))
+        if plain:
+            forgo_prompt_sharing(model)
+        model, curve = train(model, tokenizer, closed, tmp_path / str(plain), steps=3)
+        assert [step["groups_without_signal"] for step in curve] == [0.5, 1, 1]
+        return torch.cat([w.flatten() for n, w in model.named_parameters() if "_B" in n]), passes
+
+    (ours, passes), (trls, _) = run(False), run(True)
+    assert len(passes) == 1
+    assert (ours - trls).norm() < 0.01 * trls.norm()
+
+
+def test_the_logged_entropy_is_that_of_the_sampled_tokens(tiny_model, tokenizer, closed, tmp_path):
+    def entropy(plain):
+        model = tiny_model()
+        if plain:
+            forgo_prompt_sharing(model)
+        return train(model, tokenizer, closed, tmp_path / str(plain))[1][0]["entropy"]
+
+    assert entropy(False) == pytest.approx(entropy(True), rel=0.02)
 
 
 def test_training_reads_the_ids_as_sampled_and_masks_the_results(tokenizer, closed, saying):

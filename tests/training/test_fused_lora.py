@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from openagent_lib.training.common import trainable
-from openagent_lib.training.cpu_tuning import lora_in_place
+from openagent_lib.training.fused_lora import lora_in_place
 
 
 @pytest.mark.parametrize(("family", "bf16"), [("llama", False), ("qwen2", False), ("llama", True)])

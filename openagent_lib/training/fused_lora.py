@@ -1,7 +1,5 @@
-"""On a CPU, a training step spends much of its time moving memory. Two ways to move less."""
+"""A LoRA layer that adds to its output in place. On a CPU, moving memory is much of a step."""
 
-import ctypes
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,26 +8,6 @@ from typing import Any
 import torch
 from peft.tuners import lora
 from torch import Tensor
-
-# glibc's mallopt settings.
-_TRIM_ABOVE, _MAP_ABOVE = -1, -3
-_NEVER, _MB = -1, 2**20
-
-
-@contextmanager
-def memory_kept() -> Iterator[None]:
-    """glibc returns a step's activations to the system, which clears them for the next step."""
-    if platform.libc_ver()[0] != "glibc":
-        yield
-        return
-    libc = ctypes.CDLL(None)
-    libc.mallopt(_MAP_ABOVE, 32 * _MB)
-    libc.mallopt(_TRIM_ABOVE, _NEVER)
-    try:
-        yield
-    finally:
-        libc.mallopt(_TRIM_ABOVE, 64 * _MB)
-        libc.malloc_trim(0)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""`openagent bench`: our rollouts and trainers, timed beside the stock tools."""

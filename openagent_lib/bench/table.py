@@ -1,0 +1,35 @@
+"""A benchmark's result, for reading. It needs no model library."""
+
+import pandas as pd
+
+from openagent_lib.episode import Record
+
+
+def speed_table(result: Record) -> pd.DataFrame:
+    def row(work: str, name: str, found: Record) -> Record:
+        speed, speeds = result[work][name], found["speeds"]
+        return {
+            "work": work,
+            "contender": name,
+            "episodes/s": f"{speed:.3f}",
+            "range": f"{min(speeds):.3f}–{max(speeds):.3f}" if len(speeds) > 1 else "",
+            "ours is": "" if name == "ours" else f"{result[work]['ours'] / speed:.1f}×",
+            "batch": found["batch"],
+            "peak GB": f"{found['peak_gb']:.1f}",
+        }
+
+    works = result["details"].items()
+    return pd.DataFrame([row(work, *pair) for work, by_name in works for pair in by_name.items()])
+
+
+def machine_note(result: Record) -> str:
+    hardware = result["hardware"]
+    shares = (
+        f"{by_name['ours']['share_of_rate']:.0%} in {work}"
+        for work, by_name in result["details"].items()
+    )
+    return (
+        f"{hardware['gpu'] or hardware['processor']}, {result['threads']} threads, "
+        f"{result['precision']}. Large matrices multiply at {result['gflops']:.0f} GFLOP/s there. "
+        f"Of that rate, ours reaches {', '.join(shares)}."
+    )
