@@ -6,7 +6,7 @@ evaluation: {split: dev, tasks: 176, shifts: [], max_turns: 10}
 arms:
   base: {}
   grpo:
-    grpo:
+    grpo: &first
       steps: 48
       tasks_per_step: 3
       episodes_per_row: 8
@@ -14,3 +14,13 @@ arms:
       learning_rate: 4.0e-4
       lora_rank: 8
       checkpoint_every: 2
+  grpo_faster:
+    grpo: {<<: *first, steps: 32, learning_rate: 1.2e-3}
+  grpo_wider:
+    grpo:
+      <<: *first
+      steps: 32
+      learning_rate: 1.2e-3
+      tasks_per_step: 6
+      group_size: 4
+      temperature: 1.15

@@ -1,7 +1,7 @@
-"""Matrix products for decoding in fp32 on an x86 processor.
+"""Matrix products for decoding on an x86 processor.
 
-MKL, torch's default, rearranges a weight for every product, which is most of the work when there
-are few tokens. oneDNN lets us rearrange it once, at the price of a second copy.
+By default torch rearranges a weight for every product, which is much of the work when there are
+few tokens. oneDNN lets us rearrange it once, at the price of a second copy.
 """
 
 from collections.abc import Iterator
@@ -13,15 +13,16 @@ import torch
 from torch import Tensor, nn
 
 _MOST_WEIGHTS = 500_000_000  # Of a larger model, a second copy might not fit.
-_SMALLEST = 256  # An adapter's thin matrices gain nothing.
+_SMALLEST = 128  # An adapter's thin matrices gain nothing.
 _USUAL_TOKENS = 64
+_INSTRUCTIONS = {torch.float32: "avx2", torch.bfloat16: "avx512_bf16"}
 
 
 class ArrangedWeights:
     def __init__(self, model: Any) -> None:
         helps = (
-            (model.device.type, model.dtype) == ("cpu", torch.float32)
-            and torch.cpu.get_capabilities().get("avx2")
+            model.device.type == "cpu"
+            and torch.cpu.get_capabilities().get(_INSTRUCTIONS.get(model.dtype, ""))
             and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
             and model.num_parameters() < _MOST_WEIGHTS
         )
@@ -43,7 +44,8 @@ class ArrangedWeights:
                 del layer.forward
 
     def _product(self, layer: nn.Linear, inputs: Tensor) -> Any:
-        if torch.is_autocast_enabled("cpu"):
+        wanted = torch.bfloat16 if torch.is_autocast_enabled("cpu") else inputs.dtype
+        if not inputs.dtype == layer.weight.dtype == wanted:
             return nn.Linear.forward(layer, inputs)
         onednn = torch.ops.mkldnn
         if layer not in self._arranged:

@@ -22,7 +22,9 @@ class Compute:
 
     def weights(self, lora_rank: int | None) -> Precision:
         """fp32, unless the weights are frozen or their updates are rounded at random."""
-        halved = gpu_memory() is not None if lora_rank else self.optimizer == "adamw_8bit"
+        if lora_rank and self.backend == "unsloth" and not gpu_memory():
+            return "fp32"  # Its CPU backend leaves halving to the trainer's autocast.
+        halved = lora_rank or self.optimizer == "adamw_8bit"
         return self.precision if halved else "fp32"
 
     def check_installed(self) -> None:
