@@ -4,6 +4,7 @@ import multiprocessing
 import pkgutil
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -94,6 +95,7 @@ def contest(work: Workload, entrants: Sequence[Contender], repeats: int) -> Reco
         found["tried"] = {str(size): first.speed for size, (first, *_) in by_size.items()}
         if contender.name == "ours":
             found["share_of_rate"] = median(t.operations / t.seconds for t in trials) / rate
+            found["phases"] = dict(sum((trial.phases for trial in trials), Counter()))
         elif ours := played.get(contender.work):
             found["same_episodes"] = sum(
                 a == b for a, b in zip(ours, trials[0].played, strict=True)

@@ -1,19 +1,26 @@
 """Time, memory and arithmetic: of one trial, and of the machine."""
 
+import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from threading import Event, Thread
+from threading import Event, Thread, get_ident
 from typing import Any
 
 import psutil
 import torch
 
+from openagent_lib.bench.phases import phase
+
 
 @dataclass
 class Trial:
-    """`operations` are those of the weights' matrix products. `played` has a digest an episode."""
+    """`operations` are those of the weights' matrix products. `played` has a digest an episode.
+
+    `phases` counts what the work was at, each time that we looked.
+    """
 
     episodes: int
     seconds: float = 0
@@ -22,6 +29,7 @@ class Trial:
     tokens: int = 0
     operations: float = 0
     played: list[str] = field(default_factory=list)
+    phases: Counter[str] = field(default_factory=Counter)
 
     @property
     def speed(self) -> float:
@@ -31,7 +39,7 @@ class Trial:
 @contextmanager
 def metered(episodes: int, model: Any) -> Iterator[Trial]:
     """Memory is that of this process and its children, without a GPU's."""
-    trial, over = Trial(episodes), Event()
+    trial, over, worker = Trial(episodes), Event(), get_ident()
     embedding, head = model.get_input_embeddings(), model.get_output_embeddings()
     linear = (layer for layer in model.modules() if isinstance(layer, torch.nn.Linear))
     body = sum(layer.weight.numel() for layer in linear if layer is not head)
@@ -48,14 +56,15 @@ def metered(episodes: int, model: Any) -> Iterator[Trial]:
     def count_logits(module: Any, inputs: Any) -> None:
         multiply(inputs[0].shape[:-1].numel(), head.weight.numel())
 
-    def watch_memory() -> None:
+    def watch() -> None:
         family = [psutil.Process(), *psutil.Process().children()]
         while True:
             trial.peak_gb = max(trial.peak_gb, sum(p.memory_info().rss for p in family) / 1e9)
             if over.wait(0.1):
                 return
+            trial.phases[phase(sys._current_frames()[worker])] += 1
 
-    watcher = Thread(target=watch_memory, daemon=True)
+    watcher = Thread(target=watch, daemon=True)
     with (
         embedding.register_forward_pre_hook(count_tokens),
         head.register_forward_pre_hook(count_logits),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from openagent_lib.bench.phases import PHASES
 from openagent_lib.episode import Record
 
 
@@ -20,6 +21,13 @@ def speed_table(result: Record) -> pd.DataFrame:
 
     works = result["details"].items()
     return pd.DataFrame([row(work, *pair) for work, by_name in works for pair in by_name.items()])
+
+
+def phase_table(result: Record) -> pd.DataFrame:
+    """In percent of our time."""
+    looks = {work: by_name["ours"]["phases"] for work, by_name in result["details"].items()}
+    counts = pd.DataFrame(looks).reindex(PHASES).fillna(0)
+    return (100 * counts / counts.sum()).rename_axis("time spent in").reset_index()
 
 
 def machine_note(result: Record) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from typer.testing import CliRunner
 
 from openagent_lib.bench import contest, rollouts
 from openagent_lib.bench.meter import Trial, metered
+from openagent_lib.bench.phases import PHASES, phase
 from openagent_lib.bench.workload import Workload
 from openagent_lib.cli import app
 from openagent_lib.study.profiles import load_profile
@@ -73,6 +75,23 @@ def test_the_command_prints_one_object_or_a_table(monkeypatch):
     result = json.loads(CliRunner().invoke(app, ["bench", "--quick", "--json"]).stdout)
     assert [result[work] for work in ("rollout", "sft", "grpo")] == [{"ours": 6, "stock": 2}] * 3
     assert CliRunner().invoke(app, ["bench", "--quick"]).stdout.count("3.0×") == 3
+
+
+def test_the_stack_tells_what_the_work_is_at(tiny_model):
+    found = {}
+
+    class Spy(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            found[function.__name__] = phase(sys._getframe())
+            return function(*args, **kwargs or {})
+
+    model = tiny_model()
+    with Spy():
+        logits = model(torch.ones(1, 5, dtype=torch.long)).logits
+        logits.register_hook(lambda _: found.update(hook=phase(sys._getframe())))
+        logits.norm().backward()
+    steps = ("linear", "scaled_dot_product_attention", "silu", "hook", "norm")
+    assert tuple(found[step] for step in steps) == PHASES
 
 
 def test_operations_are_counted_as_by_hand(tiny_model):
