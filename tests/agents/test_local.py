@@ -6,6 +6,7 @@ import torch
 from openagent_lib import rollout
 from openagent_lib.agents.local import LocalAgent
 from openagent_lib.models.cards import resolve_weights
+from openagent_lib.models.guessing import Guesser
 from openagent_lib.models.loading import load_model
 from openagent_lib.shifts import SHIFTS
 
@@ -16,9 +17,13 @@ def warm_start():
     return load_model(weights.model, weights.adapters)
 
 
-def test_the_real_model_says_what_stock_generate_says_and_reads_nothing_twice(warm_start, closed):
+def test_the_real_model_says_what_stock_generate_says_and_reads_nothing_twice(
+    warm_start, closed, monkeypatch
+):
     model, tokenizer = warm_start
     scenarios = [closed[0], closed[1], SHIFTS["domain_shift"](closed[2])]
+    guessing = rollout(LocalAgent(model, tokenizer), scenarios, max_turns=3)
+    monkeypatch.setattr(Guesser, "guess", lambda *_: [])  # A wrong guess is a token read in vain.
     read = []
     hook = model.get_input_embeddings().register_forward_hook(
         lambda module, ids, output: read.append(ids[0].numel())
@@ -31,6 +36,7 @@ def test_the_real_model_says_what_stock_generate_says_and_reads_nothing_twice(wa
         return [{"role": role, "content": text} for role, text in zip(roles, turns, strict=False)]
 
     texts = [episode.conversation.turns() for episode in episodes]
+    assert texts == [episode.conversation.turns() for episode in guessing]
     assert max(map(len, texts)) > 4
     for turns in texts:
         for position in range(2, len(turns), 2):

@@ -82,7 +82,8 @@ class Hindsight(Guesser):
 
 @pytest.mark.parametrize("temperature", [0, 0.3])
 def test_guesses_save_passes_and_change_no_token(tiny_model, temperature):
-    model, passes = tiny_model(), []
+    # Among 49,152 nearly even chances, fp32's rounding could move a sample to its neighbour.
+    model, passes = tiny_model().double(), []
     model.register_forward_hook(lambda *_: passes.append(1))
     turns = [Turn((5, 6), None, [7] * length) for length in (1, 4, 9) for _ in range(4)]
 
