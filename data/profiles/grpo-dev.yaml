@@ -17,10 +17,12 @@ arms:
   grpo_faster:
     grpo: {<<: *first, steps: 32, learning_rate: 1.2e-3}
   grpo_wider:
-    grpo:
+    grpo: &wider
       <<: *first
       steps: 32
       learning_rate: 1.2e-3
       tasks_per_step: 6
       group_size: 4
       temperature: 1.15
+  grpo_longer:
+    grpo: {<<: *wider, steps: 80}

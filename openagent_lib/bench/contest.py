@@ -45,7 +45,7 @@ def bench(quick: bool) -> Record:
         work = Workload(profile, episodes=6, rows=1, groups=1, group_size=4)
         first = [c._replace(sizes=c.sizes[:1]) for c in contenders(work)]
         return contest(work, [c for c in first if c.name in ("ours", "stock")], repeats=1)
-    work = Workload(profile, episodes=24, rows=3, groups=2, group_size=8)
+    work = Workload(profile, episodes=32, rows=3, groups=2, group_size=8)
     result = contest(work, contenders(work), repeats=2)
     ours = contenders(work)[0]
     tenfold = _trial(ours, replace(work, episodes=10 * work.episodes), ours.sizes[0])
@@ -56,9 +56,9 @@ def contenders(work: Workload) -> list[Contender]:
     """Those that are installed."""
     every = [
         Contender("rollout", "ours", "rollouts:ours", [work.profile.batch_size]),
-        Contender("rollout", "stock", "rollouts:stock", [8, 24]),
+        Contender("rollout", "stock", "rollouts:stock", [8, 16, 32]),
         Contender("rollout", "continuous_batching", "rollouts:continuous", [128, 512]),
-        Contender("rollout", "llama.cpp", "rollouts:llama_cpp", [8, 24]),
+        Contender("rollout", "llama.cpp", "rollouts:llama_cpp", [8, 32]),
         Contender("sft", "ours", "trainers:sft_ours", [work.sft.episodes_per_row]),
         Contender("sft", "stock", "trainers:sft_stock", [1, 2]),
         Contender("sft", "unsloth", "trainers:sft_unsloth", [1]),

@@ -203,7 +203,8 @@ class SharedPromptDecoder:
     def _choose(self, branch: _Branch, logits: Tensor) -> tuple[list[list[int]], list[float]]:
         """Each turn's token at each of these places, and the entropy there."""
         if self._dice is None:
-            return [logits.argmax(-1).tolist()] * len(branch.turns), []
+            best = logits.max(-1).indices  # In bf16 on a CPU, `argmax` takes three times as long.
+            return [best.tolist()] * len(branch.turns), []
         chances = (logits.float() / self.temperature).softmax(-1)
         ladder, start = chances.cumsum(-1), len(branch.written)
         dice = self._dice[branch.turns, start : start + len(logits)].T.to(ladder.device)
