@@ -12,11 +12,13 @@ arms:
     sft: {<<: *sft, remarks: planning}
   grpo:
     grpo:
-      steps: 48
-      tasks_per_step: 3
+      steps: 80
+      tasks_per_step: 6
+      group_size: 4
       episodes_per_row: 8
+      temperature: 1.15
       max_turns: 7
-      learning_rate: 4.0e-4
+      learning_rate: 1.2e-3
       lora_rank: 8
   paft:
     sft: {<<: *sft, paft: {alpha: 0.3}}

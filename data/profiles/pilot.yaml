@@ -1,4 +1,4 @@
-# Every method, on the dev split. These settings are starting points: none has been tuned.
+# Every method, on the dev split. Only GRPO's settings have been tuned, by grpo-dev.yaml.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
@@ -20,7 +20,15 @@ arms:
     sft: {<<: *sft, remarks: reworded}
 
   grpo:
-    grpo: &grpo {steps: 100, learning_rate: 1.0e-4, lora_rank: 8}
+    grpo: &grpo
+      steps: 80
+      tasks_per_step: 6
+      group_size: 4
+      episodes_per_row: 8
+      temperature: 1.15
+      max_turns: 7
+      learning_rate: 1.2e-3
+      lora_rank: 8
 
   paft:
     sft: &paft {<<: *sft, paft: {alpha: 0.3}}

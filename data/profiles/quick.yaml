@@ -26,8 +26,10 @@ arms:
   grpo:
     grpo:
       steps: 6
-      tasks_per_step: 3
+      tasks_per_step: 6
+      group_size: 4
       episodes_per_row: 8
+      temperature: 1.15
       max_turns: 7
-      learning_rate: 4.0e-4
+      learning_rate: 1.2e-3
       lora_rank: 8

@@ -45,7 +45,7 @@ def bench(quick: bool) -> Record:
         work = Workload(profile, episodes=6, rows=1, groups=1, group_size=4)
         first = [c._replace(sizes=c.sizes[:1]) for c in contenders(work)]
         return contest(work, [c for c in first if c.name in ("ours", "stock")], repeats=1)
-    work = Workload(profile, episodes=32, rows=3, groups=2, group_size=8)
+    work = Workload(profile, episodes=32, rows=3, groups=6, group_size=4)
     result = contest(work, contenders(work), repeats=2)
     ours = contenders(work)[0]
     tenfold = _trial(ours, replace(work, episodes=10 * work.episodes), ours.sizes[0])
@@ -63,7 +63,7 @@ def contenders(work: Workload) -> list[Contender]:
         Contender("sft", "stock", "trainers:sft_stock", [1, 2]),
         Contender("sft", "unsloth", "trainers:sft_unsloth", [1]),
         Contender("grpo", "ours", "trainers:grpo_ours", [work.grpo.episodes_at_once]),
-        Contender("grpo", "stock", "trainers:grpo_stock", [16]),
+        Contender("grpo", "stock", "trainers:grpo_stock", [work.grpo.episodes_at_once]),
     ]
     installed = {
         "llama.cpp": shutil.which("llama-server"),

@@ -14,7 +14,7 @@ def result(tmp_path):
 
 
 def test_everything_recorded_replays():
-    folders = store.result_folders(DATA / "preview")
+    folders = [f for part in ("preview", "tuning") for f in store.result_folders(DATA / part)]
     assert folders
     assert not [difference for folder in folders for difference in verify(folder)[1]]
 
