@@ -8,8 +8,13 @@ from matplotlib.figure import Figure
 from openagent_lib.shifts import TIERS
 
 _PALETTE = sns.color_palette("colorblind")
-_LOOKS = {"base": (_PALETTE[7], "o"), "sft": (_PALETTE[0], "s")}
-_SPARE_LOOKS = list(zip(_PALETTE[1:7], "D^vPX*", strict=True))
+_LOOKS = {
+    "base": (_PALETTE[7], "o"),
+    "sft": (_PALETTE[0], "s"),
+    "grpo": (_PALETTE[1], "D"),
+    "paft": (_PALETTE[2], "^"),
+}
+_SPARE_LOOKS = list(zip([*_PALETTE[3:7], *_PALETTE[8:]], "vPX*<>", strict=True))
 
 
 def accuracy_figure(summaries: pd.DataFrame) -> Figure:

@@ -13,6 +13,7 @@ from openagent_lib.models.cards import resolve_weights
 from openagent_lib.sandbox import Sandbox
 
 REPLIES = "replies.jsonl"
+_SCRIPTED = ("reference", "memoriser", "always-refuse")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def choose_player(
     if max_tokens is not None and max_tokens < 1:
         raise InputError("--max-tokens must be at least 1.")
     if isinstance(agent, str):
+        if agent not in _SCRIPTED:  # Before the tasks are built, which takes a while.
+            raise unknown("agent", agent, _SCRIPTED)
         return Player(agent, lambda scripted, out: _scripted(agent, scripted))
     if agent is not None:
         return Player(getattr(agent, "__name__", type(agent).__name__), lambda scripted, out: agent)
