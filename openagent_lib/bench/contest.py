@@ -56,7 +56,7 @@ def contenders(work: Workload) -> list[Contender]:
     """Those that are installed."""
     every = [
         Contender("rollout", "ours", "rollouts:ours", [work.profile.batch_size]),
-        Contender("rollout", "stock", "rollouts:stock", [8, 16, 32]),
+        Contender("rollout", "stock", "rollouts:stock", [16, 32]),
         Contender("rollout", "continuous_batching", "rollouts:continuous", [128, 512]),
         Contender("rollout", "llama.cpp", "rollouts:llama_cpp", [8, 32]),
         Contender("sft", "ours", "trainers:sft_ours", [work.sft.episodes_per_row]),
