@@ -25,4 +25,4 @@ arms:
       group_size: 4
       temperature: 1.15
   grpo_longer:
-    grpo: {<<: *wider, steps: 80}
+    grpo: {<<: *wider, steps: 56}

@@ -21,7 +21,7 @@ arms:
 
   grpo:
     grpo: &grpo
-      steps: 80
+      steps: 56
       tasks_per_step: 6
       group_size: 4
       episodes_per_row: 8
