@@ -13,7 +13,7 @@ _VALUE = r'"?([\w.,-]*\w)'
 
 def value_in(text: str, key: str) -> str | None:
     """The value under `key`, in JSON, a sentence, a table row or a log line."""
-    if re.search(r"\berror\b", text):
+    if key not in text or re.search(r"\berror\b", text):
         return None
     found = re.search(rf'\b{re.escape(key)}"?(?:: | is |=| \| ){_VALUE}', text)
     return found[1] if found else None

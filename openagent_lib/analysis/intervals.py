@@ -4,10 +4,12 @@ A task is drawn with all its episodes, closed and shifted, so comparisons stay p
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 RESAMPLES = 2000
 _TAIL = 0.025
@@ -29,14 +31,23 @@ def ratio(rows: pd.DataFrame, top: str, bottom: str | None = None) -> Estimate:
         return UNDEFINED
     cells = sums.groupby(["seed", "task"]).sum().astype(float).unstack(fill_value=0)
     tops, bottoms = cells["top"].to_numpy(), cells["bottom"].to_numpy()  # [seed, task]
-    rng = np.random.default_rng(0)
-    seeds, tasks = (rng.multinomial(n, np.full(n, 1 / n), RESAMPLES) for n in tops.shape)
+    seeds, tasks = _times_drawn(tops.shape)
     above, below = (((seeds @ part) * tasks).sum(axis=1) for part in (tops, bottoms))
     # Something over nothing is unbounded; nothing over nothing says nothing.
     with np.errstate(divide="ignore", invalid="ignore"):
         draws = above / below
+    return Estimate(float(tops.sum() / bottoms.sum()), *bounds(draws))
+
+
+def bounds(draws: NDArray[np.float64]) -> tuple[float, float]:
     low, high = np.nanquantile(draws, [_TAIL, 1 - _TAIL], method="closest_observation")
-    return Estimate(float(tops.sum() / bottoms.sum()), float(low), float(high))
+    return float(low), float(high)
+
+
+@lru_cache(maxsize=4)  # Drawing is most of the work, and most metrics share a shape.
+def _times_drawn(shape: tuple[int, ...]) -> list[NDArray[np.int64]]:
+    rng = np.random.default_rng(0)
+    return [rng.multinomial(n, np.full(n, 1 / n), RESAMPLES) for n in shape]
 
 
 def percentage(rows: pd.DataFrame, column: str) -> Estimate:

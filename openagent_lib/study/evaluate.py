@@ -1,9 +1,10 @@
 """Evaluate one agent on one suite of tasks, and write its episodes, its summary and its report."""
 
+import gc
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from openagent_lib.provenance import provenance
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.scenario import Scenario
 from openagent_lib.study import store
-from openagent_lib.study.evaluation import Evaluation, fingerprint
+from openagent_lib.study.evaluation import Evaluation, fingerprint_of
 from openagent_lib.study.players import Player
 
 SUMMARY = "summary.csv"
@@ -60,7 +61,7 @@ def sandbox_suite(sandbox: Sandbox, evaluation: Evaluation) -> Suite:
             "sandbox": sandbox.model_dump(mode="json"),
             "evaluation": evaluation.model_dump(mode="json"),
         },
-        fingerprint=fingerprint(sandbox, evaluation),
+        fingerprint=fingerprint_of(scenarios),
         size=len(scenarios),
         play=playing(scenarios, evaluation.max_turns),
         scripted={
@@ -72,6 +73,22 @@ def sandbox_suite(sandbox: Sandbox, evaluation: Evaluation) -> Suite:
 
 
 def run_evaluation(player: Player, suite: Suite, out: Path) -> pd.DataFrame:
+    with _no_full_collections() if player.name in suite.scripted else nullcontext():
+        return _play_and_write(player, suite, out)
+
+
+@contextmanager
+def _no_full_collections() -> Iterator[None]:
+    """A scripted agent leaves no lasting garbage, and looking for it takes a quarter of a run."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], 10**9)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _play_and_write(player: Player, suite: Suite, out: Path) -> pd.DataFrame:
     identity = {
         "format": store.RUN_FORMAT,
         "kind": "evaluation",

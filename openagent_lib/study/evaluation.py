@@ -78,8 +78,11 @@ def _spread(groups: list[list[Scenario]], count: int) -> list[Scenario]:
 
 @cache
 def fingerprint(sandbox: Sandbox, evaluation: Evaluation) -> str:
+    return fingerprint_of(evaluation.scenarios(sandbox))
+
+
+def fingerprint_of(scenarios: Sequence[Scenario]) -> str:
     """Changes when a query or an answer does, or what the tools show to two scripted agents."""
-    scenarios = evaluation.scenarios(sandbox)
     sample = scenarios[:: 1 + len(scenarios) // _FINGERPRINT_SAMPLE]
     agents = Reference("none"), Memoriser(scenarios[0].listed_tools, scenarios[0].protocol)
     played = [
