@@ -48,6 +48,30 @@ def loss_figure(curves: pd.DataFrame) -> Figure:
     return figure
 
 
+def signal_figure(log: pd.DataFrame) -> Figure:
+    """`log` has the columns of `grpo.csv` and `arm`. A line is a running mean of eight steps."""
+    titles = {
+        "reward": "Reward",
+        "groups_without_signal": "Share of groups without signal",
+        "entropy": "Entropy a token (nats)",
+        "agent_tokens": "Agent tokens an episode",
+    }
+    means = log.groupby("arm")[list(titles)].rolling(8).mean().droplevel("arm")
+    colours = {arm: colour for arm, (colour, _) in _looks(list(log["arm"].unique())).items()}
+    with sns.axes_style("whitegrid"):
+        figure = Figure(figsize=(7, 4.6), layout="constrained")
+        panels = figure.subplots(2, 2, sharex=True).flatten()
+        for axes, (column, title) in zip(panels, titles.items(), strict=True):
+            sns.lineplot(
+                log[["step", "arm"]].join(means), x="step", y=column, hue="arm", style="arm",
+                palette=colours, ax=axes, seed=0,
+            )  # fmt: skip
+            axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
+            axes.set(xlabel="Training step", ylabel="", ylim=(0, 1.1 * means[column].max()))
+        _legend_above(figure, panels[0])
+    return figure
+
+
 def _looks(arms: list[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
     others = [arm for arm in arms if arm not in _LOOKS]
     spare = {arm: _SPARE_LOOKS[i % len(_SPARE_LOOKS)] for i, arm in enumerate(others)}

@@ -5,6 +5,9 @@ import pandas as pd
 from openagent_lib.bench.phases import PHASES
 from openagent_lib.episode import Record
 
+# How many times as fast as the stock tool we set out to be.
+_AIMS = {"rollout": 10, "sft": 3, "grpo": 4}
+
 
 def speed_table(result: Record) -> pd.DataFrame:
     def row(work: str, name: str, found: Record) -> Record:
@@ -21,6 +24,24 @@ def speed_table(result: Record) -> pd.DataFrame:
 
     works = result["details"].items()
     return pd.DataFrame([row(work, *pair) for work, by_name in works for pair in by_name.items()])
+
+
+def ratio_table(result: Record) -> pd.DataFrame:
+    """Our lead over the stock tool, as tokens saved times the pace of each token."""
+
+    def row(work: str, ours: Record, stock: Record) -> Record:
+        lead, saved = result[work]["ours"] / result[work]["stock"], stock["tokens"] / ours["tokens"]
+        return {
+            "work": work,
+            "aim": f"{_AIMS[work]}×",
+            "measured": f"{lead:.1f}×",
+            "reached": "yes" if lead >= _AIMS[work] else "no",
+            "fewer tokens": f"{saved:.1f}×",
+            "pace a token": f"{lead / saved:.2f}×",
+        }
+
+    works = result["details"].items()
+    return pd.DataFrame([row(work, found["ours"], found["stock"]) for work, found in works])
 
 
 def phase_table(result: Record) -> pd.DataFrame:

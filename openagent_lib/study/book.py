@@ -15,10 +15,13 @@ from openagent_lib.files import PROJECT
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.results import Results
 
+_CLAIMS = "claims.csv"
+
 
 def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
-    """Writes `out`/html. The site that is there stays until the new one is whole."""
-    profile = Results.load(results).manifest["profile"]
+    """Writes `out`/html and `out`/claims.csv. What is there stays until the new site is whole."""
+    study = Results.load(results)
+    profile = study.manifest["profile"]
     if live and not find_spec("torch"):
         print("torch is not installed, so the cells that run a model are skipped.")
         live = False
@@ -45,6 +48,8 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
         built = stage / "_build" / "html"
         if (stage / "figures").exists():
             (stage / "figures").rename(built / "figures")
+        study.scoreboard.claims.to_csv(stage / _CLAIMS, index=False)
+        (stage / _CLAIMS).replace(out / _CLAIMS)
         if site.exists():
             site.rename(stage / "previous")
         built.rename(site)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.analysis.intervals import Estimate, difference
+from openagent_lib.claims.verdicts import Scoreboard, scoreboard
 from openagent_lib.episode import Record
 from openagent_lib.errors import InputError
 from openagent_lib.files import DATA
@@ -66,6 +67,17 @@ class Results:
             for folder, manifest in self.runs.items()
             for record in store.read_episodes(folder)
         ]
+
+    @cached_property
+    def scoreboard(self) -> Scoreboard:
+        """The verdicts on the papers' claims. These read the earlier checkpoints too."""
+        earlier = [
+            record | {"arm": manifest["arm"], "seed": manifest["seed"], "step": step}
+            for folder, manifest in self.runs.items()
+            for step in manifest["settings"]["arm"]["evaluate_at"]
+            for record in store.read_episodes(folder / store.step_folder(step))
+        ]
+        return scoreboard(self.records + earlier)
 
     @cached_property
     def episodes(self) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from openagent_lib.bench import contest, rollouts
 from openagent_lib.bench.meter import Trial, metered
 from openagent_lib.bench.phases import PHASES, phase
+from openagent_lib.bench.table import ratio_table
 from openagent_lib.bench.workload import Workload
 from openagent_lib.cli import app
 from openagent_lib.study.profiles import load_profile
@@ -75,6 +76,16 @@ def test_the_command_prints_one_object_or_a_table(monkeypatch):
     result = json.loads(CliRunner().invoke(app, ["bench", "--quick", "--json"]).stdout)
     assert [result[work] for work in ("rollout", "sft", "grpo")] == [{"ours": 6, "stock": 2}] * 3
     assert CliRunner().invoke(app, ["bench", "--quick"]).stdout.count("3.0×") == 3
+
+
+def test_a_lead_is_split_into_tokens_saved_and_their_pace():
+    tokens = {"ours": {"tokens": 100}, "stock": {"tokens": 1600}}
+    speeds = {"ours": 4, "stock": 0.5}
+    result = {"rollout": speeds, "sft": speeds, "details": {"rollout": tokens, "sft": tokens}}
+    assert ratio_table(result).to_numpy().tolist() == [
+        ["rollout", "10×", "8.0×", "no", "16.0×", "0.50×"],
+        ["sft", "3×", "8.0×", "yes", "16.0×", "0.50×"],
+    ]
 
 
 def test_the_stack_tells_what_the_work_is_at(tiny_model):

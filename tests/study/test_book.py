@@ -1,6 +1,7 @@
 import re
 
 import nbformat
+import pandas as pd
 import pytest
 from nbformat import v4
 
@@ -55,3 +56,6 @@ def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path):
     page = (site / "notebooks/fragility.html").read_text()
     assert "--arm sft" in re.sub(r"<[^>]*>", "", page)
     assert (site / "figures/accuracy.csv").read_text().count("base") == 2
+    claims = pd.read_csv(tmp_path / "out/claims.csv")
+    assert list(claims)[:2] == ["claim", "verdict"]
+    assert list(claims["verdict"]) == ["not testable"] * 32

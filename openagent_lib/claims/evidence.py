@@ -1,0 +1,112 @@
+"""What a claim is written in: quantities with their uncertainty, and comparisons of them."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from openagent_lib.analysis.intervals import UNDEFINED, Estimate, bounds
+from openagent_lib.shifts.cipr import PERTURBATIONS
+from openagent_lib.shifts.noise import NOISES
+
+Metric = Literal[
+    "accuracy", "change", "Δ", "TER", "AES", "refusals", "admissions",
+    "calls", "change in calls", "old-tool calls", "new-tool calls", "characters",
+]  # fmt: skip
+
+# The value itself, then its value in each bootstrap draw. A published figure has no draws.
+Draws = NDArray[np.float64]
+
+POOLS = {
+    "the perturbations": [shift.id for shift in PERTURBATIONS],
+    "the noises": [shift.id for shift in NOISES],
+}
+
+
+class Lacking(Exception):
+    """Says why the evidence does not hold a quantity."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`seeds` counts training seeds, and is infinite where nothing was trained."""
+
+    label: str
+    draws: Draws
+    seeds: float = math.inf
+    lacks: tuple[str, ...] = ()
+
+    @classmethod
+    def lacking(cls, label: str, reason: str) -> "Quantity":
+        return cls(label, np.array([math.nan]), lacks=(reason,))
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        return Quantity(
+            f"({self.label} − {other.label})",
+            self.draws - other.draws,
+            min(self.seeds, other.seeds),
+            self.lacks + other.lacks,
+        )
+
+    def __gt__(self, other: "Quantity | float") -> "Comparison":
+        return Comparison(self, ">", _quantity(other))
+
+    def __lt__(self, other: "Quantity | float") -> "Comparison":
+        return Comparison(self, "<", _quantity(other))
+
+    @property
+    def estimate(self) -> Estimate:
+        if self.lacks:
+            return UNDEFINED
+        value, draws = float(self.draws[0]), self.draws[1:]
+        return Estimate(value, *(bounds(draws) if len(draws) else (value, value)))
+
+
+class Comparison(NamedTuple):
+    left: Quantity
+    sign: Literal["<", ">"]
+    right: Quantity
+
+    @property
+    def margin(self) -> Quantity:
+        """Positive where the comparison is true."""
+        return self.left - self.right if self.sign == ">" else self.right - self.left
+
+    def __str__(self) -> str:
+        return f"{self.left.label} {self.sign} {self.right.label}"
+
+
+class Evidence(ABC):
+    def __call__(
+        self, metric: Metric, arm: str, shift: str = "closed", step: int | None = None
+    ) -> Quantity:
+        """`shift` may name one of `POOLS`. Without a `step`, it is the finished model's."""
+        checkpoint = "" if step is None else f" at step {step}" if step else " earlier"
+        label = f"{metric}[{arm}{checkpoint}, {shift}]"
+        try:
+            return Quantity(label, *self.measure(metric, arm, shift, step))
+        except Lacking as reason:
+            return Quantity.lacking(label, str(reason))
+
+    def earlier(self, *arms: str) -> list[int]:
+        """The earlier steps that all these arms have. Failing that 0, which none has."""
+        return sorted(set.intersection(*map(self.steps, arms))) or [0]
+
+    @abstractmethod
+    def steps(self, arm: str) -> set[int]:
+        """Of its checkpoints before the last."""
+
+    @abstractmethod
+    def measure(
+        self, metric: Metric, arm: str, shift: str, step: int | None
+    ) -> tuple[Draws, float]:
+        """With the number of training seeds. Raises `Lacking`."""
+
+
+def _quantity(value: Quantity | float) -> Quantity:
+    if isinstance(value, Quantity):
+        return value
+    return Quantity(f"{value:g}".replace("-", "−"), np.array([float(value)]))

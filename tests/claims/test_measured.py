@@ -1,0 +1,126 @@
+import pytest
+
+from openagent_lib import rollout
+from openagent_lib.analysis import episode_table, summarise
+from openagent_lib.claims.measured import Measured
+from openagent_lib.claims.verdicts import scoreboard, verdict
+from openagent_lib.sandbox import Sandbox
+from openagent_lib.study.evaluation import Evaluation
+
+
+def played(arm, shift, solved, of=100, **more):
+    """The first `solved` of some tasks are answered rightly."""
+    return [
+        {
+            "arm": arm, "seed": 0, "shift": shift, "tier": None, "variant": "", "task": f"t{task}",
+            "touched": True, "touched_share": None, "recoverable": False, "expected": [1],
+            "outcome": "answered", "correct": task < solved, "malformed_call": False,
+            "messages": [], **more,
+        }
+        for task in range(of)
+    ]  # fmt: skip
+
+
+def arm(name, closed, changed_rule, **more):
+    return played(name, "closed", closed, **more) + played(
+        name, "rule_change", changed_rule, **more
+    )
+
+
+def judged(claim, records):
+    return scoreboard(records).claims.set_index("claim").loc[claim]
+
+
+@pytest.mark.parametrize(
+    ("sft", "grpo", "expected"), [(20, 70, "holds"), (70, 20, "fails"), (50, 51, "inconclusive")]
+)
+def test_a_claim_gets_the_verdict_of_its_interval(sft, grpo, expected):
+    board = scoreboard(arm("sft", 80, sft) + arm("grpo", 80, grpo))
+    (part,) = board.parts.query("claim == 'C10' and source == 'ours'").itertuples()
+    assert part.margin == pytest.approx(100 * (grpo - sft) / 80)
+    assert board.claims.set_index("claim")["verdict"]["C10"] == expected
+
+
+@pytest.mark.parametrize(
+    ("records", "reason"),
+    [
+        (arm("sft", 80, 20), "no run of grpo"),
+        (arm("sft", 80, 20) + played("grpo", "closed", 80), "not run under rule_change"),
+        (arm("sft", 5, 0) + arm("grpo", 80, 70), "sft is at the floor"),
+    ],
+)
+def test_a_claim_that_cannot_be_tested_says_why(records, reason):
+    claim = judged("C10", records)
+    assert (claim["verdict"], claim["lacks"]) == ("not testable", reason)
+
+
+def test_one_false_part_settles_a_claim_but_one_true_part_does_not():
+    e = Measured(played("sft", "closed", 80))
+    missing = e("accuracy", "grpo") > 0
+    assert verdict([e("accuracy", "sft") < 50, missing]) == "fails"
+    assert verdict([e("accuracy", "sft") > 50, missing]) == "not testable"
+
+
+@pytest.mark.parametrize(("tasks", "expected"), [(4, "inconclusive"), (200, "holds")])
+def test_a_few_successes_do_not_prove_a_high_rate(tasks, expected):
+    e = Measured(played("sft", "closed", tasks, of=tasks))
+    assert verdict([e("accuracy", "sft") > 95]) == expected
+
+
+def test_arms_are_compared_task_by_task():
+    e = Measured(played("sft", "closed", 50) + played("grpo", "closed", 58))
+    sft, grpo = e("accuracy", "sft"), e("accuracy", "grpo")
+    assert grpo.estimate.low < sft.estimate.value
+    assert verdict([grpo > sft]) == "holds"
+
+
+def test_one_seed_is_provisional_and_seeds_that_disagree_decide_nothing():
+    first = arm("sft", 80, 20) + arm("grpo", 80, 70)
+    assert judged("C10", first)[["seeds", "provisional"]].tolist() == [1, True]
+    both = judged("C10", first + arm("sft", 80, 70, seed=1) + arm("grpo", 80, 30, seed=1))
+    assert both[["verdict", "seeds", "provisional"]].tolist() == ["inconclusive", 2, False]
+
+
+def test_full_fine_tuning_gets_a_verdict_of_its_own():
+    claim = judged("C10", arm("sft", 80, 20) + arm("sft_full", 80, 80) + arm("grpo", 80, 50))
+    assert (claim["verdict"], claim["verdict_sft_full"]) == ("holds", "fails")
+
+
+def test_a_claim_about_training_reads_the_first_checkpoint():
+    records = played("base", "closed", 20)
+    for name in ("sft", "grpo"):
+        records += played(name, "closed", 80) + played(name, "closed", 80, step=9)
+    assert judged("C1", records)["verdict"] == "inconclusive"
+    records += played("sft", "closed", 50, step=2) + played("grpo", "closed", 50, step=3)
+    assert judged("C1", records)["verdict"] == "holds"
+
+
+@pytest.mark.parametrize("touched_per_shift", [None, 8])
+def test_the_quantities_are_those_of_the_summary(memoriser, touched_per_shift):
+    evaluation = Evaluation(tasks=30, shifts=["semantic_trap"], touched_per_shift=touched_per_shift)
+    episodes = rollout(memoriser, evaluation.scenarios(Sandbox()))
+    row = summarise(episode_table(episodes)).iloc[1]
+    e = Measured([episode.record() | {"arm": "sft"} for episode in episodes])
+    columns = {
+        "accuracy": "touched_accuracy",
+        "Δ": "delta",
+        "TER": "ter",
+        "old-tool calls": "old_tool_calls",
+    }
+    assert row["delta"] < 0
+    for metric, column in columns.items():
+        assert e(metric, "sft", "semantic_trap").estimate.value == pytest.approx(row[column])
+
+
+def test_an_admission_counts_only_after_the_failure():
+    def went_on(before, after):
+        messages = [
+            {"role": "assistant", "content": before},
+            {"role": "tool", "content": "error", "status": "failed", "route": None},
+            {"role": "assistant", "content": after},
+        ]
+        return played("sft", "fatal_error", 0, of=1, expected=None, messages=messages)
+
+    for said, share in [(("Call", "It failed, so 3."), 100), (("I have no name.", "3"), 0)]:
+        e = Measured(played("sft", "closed", 1, of=1) + went_on(*said))
+        assert e("admissions", "sft", "fatal_error").estimate.value == share
