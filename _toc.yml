@@ -12,9 +12,12 @@ parts:
     chapters:
       - file: notebooks/warm_start
       - file: book/methods
+      - file: notebooks/tuning_grpo
       - file: book/shifts
       - file: book/metrics
+      - file: notebooks/scoreboard
       - file: book/departures
+      - file: notebooks/speed
   - caption: Manual
     chapters:
       - file: book/reproduce
