@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 UNSLOTH := .venv/unsloth
+NOTEBOOKS ?= notebooks
 
 .PHONY: book test lint setup
 
@@ -9,7 +10,7 @@ book: $(READY)
 	$(BIN)/openagent book
 
 test: lint $(UNSLOTH)/.installed
-	$(BIN)/pytest --nbmake --nbmake-timeout=900 tests notebooks
+	$(BIN)/pytest --nbmake --nbmake-timeout=900 tests $(NOTEBOOKS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

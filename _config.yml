@@ -11,10 +11,14 @@ execute:
   timeout: 900
 
 parse:
-  myst_enable_extensions: [deflist, dollarmath]
+  myst_enable_extensions: [deflist, dollarmath, substitution]
+  myst_substitutions:
+    run_in_colab: ""  # `openagent book` fills it in, where it knows the repository.
 
 sphinx:
+  extra_extensions: [openagent_lib.study.mathml]
   config:
+    html_math_renderer: mathml
     nb_execution_raise_on_error: true
     nb_render_markdown_format: myst
     nb_output_stderr: remove  # Download bars and library notices.

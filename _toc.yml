@@ -1,11 +1,30 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: Chapters
+  - caption: Train
     numbered: 1
     chapters:
       - file: notebooks/sandbox
+      - file: notebooks/sft
+      - file: notebooks/grpo
+  - caption: Break
+    numbered: 1
+    chapters:
       - file: notebooks/fragility
+      - file: notebooks/perception
+      - file: notebooks/interaction
+      - file: notebooks/reasoning
+      - file: notebooks/internalization
+  - caption: Repair
+    numbered: 1
+    chapters:
+      - file: notebooks/paft
+      - file: notebooks/cipr
+      - file: notebooks/noisy_agent
+      - file: notebooks/scoreboard
+  - caption: Your own agent
+    numbered: 1
+    chapters:
       - file: notebooks/test_your_agent
       - file: notebooks/harden_your_data
   - caption: Method
@@ -15,7 +34,6 @@ parts:
       - file: notebooks/tuning_grpo
       - file: book/shifts
       - file: book/metrics
-      - file: notebooks/scoreboard
       - file: book/departures
       - file: notebooks/speed
   - caption: Manual
@@ -25,3 +43,5 @@ parts:
       - file: book/endpoints
       - file: book/your_files
       - file: book/reference
+      - file: book/teaching
+      - file: book/bibliography

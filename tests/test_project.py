@@ -24,9 +24,11 @@ def test_conda_installs_the_pins_of_pyproject():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     pins = project["dependencies"] + [pin for extra in extras.values() for pin in extra]
+    pins.remove("openagent-book[notebook]")
     assert all(re.fullmatch(r"[\w-]+==[\w.]+", pin) for pin in pins)
     *conda, pip = yaml.safe_load((PROJECT / "environment.yml").read_text())["dependencies"]
-    assert pip == {"pip": [f"--editable .[{','.join(e for e in extras if e != 'gpu')}]"]}
+    named = ",".join(extra for extra in extras if extra not in ("gpu", "notebook"))
+    assert pip == {"pip": [f"--editable .[{named}]"]}
     (torch,) = (pin for pin in pins if pin.startswith("torch=="))
     assert torch.replace("torch==", "pytorch-cpu=") in conda
 

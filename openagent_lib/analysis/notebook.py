@@ -1,6 +1,6 @@
 """Display helpers for the chapters. Whatever a user or a model wrote is shown as text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 from io import BytesIO
 from pathlib import Path
@@ -71,12 +71,43 @@ def framed(page: Path) -> HTML:
     return HTML(f"<div>{frame}</iframe></div>")  # type: ignore[no-untyped-call]
 
 
-def what_changed(before: Scenario, after: Scenario) -> HTML:
-    """The lines of the prompt and the query that differ."""
+def what_changed(before: Scenario, after: Scenario, calls: Iterable[Call] = ()) -> HTML:
+    """The lines of the prompt and the query that differ, and the first of `calls` that does."""
     old, new = ("\n".join(s.opening().turns()).splitlines() for s in (before, after))
     changes = [f"- {line}" for line in old if line not in new]
     changes += [f"+ {line}" for line in new if line not in old]
-    return _block(_line(line[0], line[2:], _EDGES[line[0]]) for line in changes)
+    lines = [_line(line[0], line[2:], _EDGES[line[0]]) for line in changes]
+    for call in calls:
+        was, now = (scenario.execute(call).content for scenario in (before, after))
+        if was != now:
+            lines.append(_line("call", call_text(call), _EDGES["assistant"]))
+            lines += [_line("-", was, _EDGES["-"]), _line("+", now or "(empty)", _EDGES["+"])]
+            break
+    return _block(lines)
+
+
+def columns(blocks: Mapping[str, HTML]) -> HTML:
+    """Side by side under their titles, or one below the other on a narrow screen."""
+    cells = "".join(
+        f'<div style="flex:1 1 18em;min-width:0"><b>{escape(title)}</b>{block.data}</div>'
+        for title, block in blocks.items()
+    )
+    page = f'<div style="display:flex;flex-wrap:wrap;gap:1em">{cells}</div>'
+    return HTML(page)  # type: ignore[no-untyped-call]
+
+
+def marked(texts: Iterable[str], strengths: Iterable[float | None]) -> HTML:
+    """Tokens in a row. One with a strength, from 0 to 1, is underlined and shaded by it."""
+
+    def token(text: str, strength: float | None) -> str:
+        if strength is None:
+            return f'<span style="opacity:.65">{escape(text)}</span>'
+        shade = f"background:rgb(222 143 5 / {0.8 * min(strength, 1):.2f})"
+        line = f"border-bottom:2px solid {_EDGES['assistant']}"
+        return f'<span style="{shade};{line};margin-right:2px">{escape(text)}</span>'
+
+    row = "".join(token(*pair) for pair in zip(texts, strengths, strict=True))
+    return _block([f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{row}</div>'])
 
 
 def as_table(frame: pd.DataFrame) -> HTML:

@@ -12,16 +12,18 @@ import yaml
 
 from openagent_lib.errors import Failure, InputError
 from openagent_lib.files import PROJECT
+from openagent_lib.study.colab import Repository
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.results import Results
 
 _CLAIMS = "claims.csv"
+_RUN = "notebooks/run.ipynb"
 
 
 def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
     """Writes `out`/html and `out`/claims.csv. What is there stays until the new site is whole."""
     study = Results.load(results)
-    profile = study.manifest["profile"]
+    profile, repository = study.manifest["profile"], Repository.of(project)
     if live and not find_spec("torch"):
         print("torch is not installed, so the cells that run a model are skipped.")
         live = False
@@ -33,7 +35,7 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="staging-", dir=out) as temporary:
         stage = Path(temporary).resolve()
-        _stage_pages(project, stage)
+        _stage_pages(project, stage, repository)
         parameters = {
             "profile": profile,
             "results": results and str(results.resolve()),
@@ -43,9 +45,11 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
         for chapter in _chapters(project):
             print(f"Running {chapter}")
             execute(project / chapter, stage / chapter, parameters)
-            _hide_injected_cell(stage / chapter)
+            _publish(stage / chapter, stage / chapter, repository)
         _run_jupyter_book(stage)
         built = stage / "_build" / "html"
+        if (project / _RUN).exists():
+            _publish(project / _RUN, built / "_sources" / _RUN, repository)
         if (stage / "figures").exists():
             (stage / "figures").rename(built / "figures")
         study.scoreboard.claims.to_csv(stage / _CLAIMS, index=False)
@@ -62,25 +66,29 @@ def _chapters(project: Path) -> list[str]:
     return [f"{file}.ipynb" for file in files if file.startswith("notebooks/")]
 
 
-def _stage_pages(project: Path, stage: Path) -> None:
+def _stage_pages(project: Path, stage: Path, repository: Repository | None) -> None:
     shutil.copytree(project / "book", stage / "book")
     shutil.copy(project / "_toc.yml", stage)
     (stage / "notebooks").mkdir()
     config = yaml.safe_load((project / "_config.yml").read_bytes())
     config["execute"] = {"execute_notebooks": "off"}  # Papermill does that.
+    if repository:
+        repository.configure(config)
     (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
-def _hide_injected_cell(path: Path) -> None:
-    """It holds this machine's paths, which have no place in a published site."""
-    notebook = json.loads(path.read_bytes())
+def _publish(source: Path, target: Path, repository: Repository | None) -> None:
+    """Without papermill's additions: they hold this machine's paths."""
+    notebook = json.loads(source.read_bytes())
     notebook["cells"] = [
         cell
         for cell in notebook["cells"]
         if "injected-parameters" not in cell["metadata"].get("tags", ())
     ]
-    del notebook["metadata"]["papermill"]
-    path.write_text(json.dumps(notebook), encoding="utf-8")
+    notebook["metadata"].pop("papermill", None)
+    if repository:
+        repository.fill_in(notebook)
+    target.write_text(json.dumps(notebook), encoding="utf-8")
 
 
 def _run_jupyter_book(stage: Path) -> None:

@@ -50,7 +50,8 @@ def test_a_folder_that_is_not_a_book_is_not_replaced(tmp_path):
         build_book(None, tmp_path)
 
 
-def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path):
+def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAGENT_REPOSITORY", "https://github.com/an-owner/a-book")
     Run(tiny_profile(), "base", 0, tmp_path / "runs").evaluate()
     site = build_book(tmp_path / "runs", tmp_path / "out", live=False).parent
     page = (site / "notebooks/fragility.html").read_text()
@@ -59,3 +60,13 @@ def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path):
     claims = pd.read_csv(tmp_path / "out/claims.csv")
     assert list(claims)[:2] == ["claim", "verdict"]
     assert list(claims["verdict"]) == ["not testable"] * 32
+
+    chapter = (site / "notebooks/sft.html").read_text()
+    assert "describes the book" in chapter
+    assert "<math" in chapter
+    assert not re.search(r'<(script|link)[^>]*(src|href)="(https?:)?//', chapter)
+    in_colab = "colab.research.google.com/github/an-owner/a-book/blob/gh-pages/"
+    for page, name in (("notebooks/sft", "sft"), ("book/gpu", "run")):
+        copy = f"_sources/notebooks/{name}.ipynb"
+        assert in_colab + copy in (site / f"{page}.html").read_text()
+        assert "SOURCE = 'https://github.com/an-owner/a-book" in (site / copy).read_text()

@@ -1,0 +1,71 @@
+"""Tell the built book where its repository is, so that its notebooks open and install in Colab.
+
+Colab opens notebooks from GitHub alone, and those in the repository know no address. So the buttons
+open the built copies, on the branch that holds the site.
+"""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from openagent_lib.errors import InputError
+
+SETTING = "OPENAGENT_REPOSITORY"
+BLANK = 'SOURCE = ""'
+
+_GITHUB = re.compile(r"(?:\w+://)?(?:[^/]*@)?github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+_COLAB = "https://colab.research.google.com"
+_BRANCH, _FOLDER = "gh-pages", "_sources"
+
+
+@dataclass(frozen=True)
+class Repository:
+    url: str
+    commit: str
+
+    @classmethod
+    def of(cls, project: Path) -> Self | None:
+        """A remote counts only if it is on GitHub: any other may be a private path."""
+        given = os.environ.get(SETTING, "").strip()
+        commit = _git(project, "rev-parse", "HEAD")
+        if github := _GITHUB.fullmatch(given or _git(project, "remote", "get-url", "origin")):
+            return cls(f"https://github.com/{github[1]}", commit)  # Without any token.
+        if not given:
+            return None
+        parts = urlsplit(given)
+        if parts.scheme not in ("https", "http", "file") or "@" in parts.netloc:
+            raise InputError(
+                f"{SETTING} is published in the book. It must be an https:// or file:// address "
+                "of a git repository, without a user name or a token."
+            )
+        return cls(given, commit)
+
+    def configure(self, config: dict[str, Any]) -> None:
+        """Adds the launch buttons to Jupyter Book's settings."""
+        if not (github := _GITHUB.fullmatch(self.url)):
+            return
+        config["repository"] = {"url": self.url, "branch": _BRANCH, "path_to_book": _FOLDER}
+        config["launch_buttons"] = {"colab_url": _COLAB}
+        run = f"{_COLAB}/github/{github[1]}/blob/{_BRANCH}/{_FOLDER}/notebooks/run.ipynb"
+        link = {"run_in_colab": f"[Open `run.ipynb` in Colab]({run})."}
+        config["parse"] = config.get("parse", {}) | {"myst_substitutions": link}
+
+    def fill_in(self, notebook: dict[str, Any]) -> None:
+        source = "@".join(filter(None, [self.url, self.commit]))
+        for cell in notebook["cells"]:
+            if "set-up" in cell["metadata"].get("tags", ()):
+                cell["source"] = "".join(cell["source"]).replace(BLANK, f"SOURCE = {source!r}")
+
+
+def _git(project: Path, *words: str) -> str:
+    if not (project / ".git").exists():  # Or git would answer for a repository around it.
+        return ""
+    command = ["git", "-C", str(project), *words]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return ""

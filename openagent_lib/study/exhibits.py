@@ -1,0 +1,199 @@
+"""What the chapters show of a study. Each exhibit copes with a missing arm or shift."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+
+from openagent_lib.analysis.failures import failure_mode, went_well
+from openagent_lib.analysis.figures import accuracy_figure
+from openagent_lib.analysis.notebook import as_table, columns, published, transcript, with_interval
+from openagent_lib.claims.evidence import Lacking, Metric
+from openagent_lib.claims.published import Published, paper_tables
+from openagent_lib.episode import Record
+from openagent_lib.files import DATA
+from openagent_lib.study.profiles import load_profile
+from openagent_lib.study.results import RECORDED, Results
+
+
+class Exhibits:
+    """Of some arms under some shifts. `rows` is their part of the summary, `closed` included."""
+
+    def __init__(self, study: Results, arms: Sequence[str], shifts: Sequence[str] = ()) -> None:
+        self.study, self.arms, self.shifts = study, list(arms), ["closed", *shifts]
+        wanted = pd.MultiIndex.from_product([self.shifts, self.arms], names=["shift", "arm"])
+        self.rows = wanted.to_frame(index=False).merge(study.summary)
+        self._shifted = self.rows[self.rows["shift"] != "closed"]
+
+    def scope(self) -> Markdown:
+        """What the results are, and the command for whatever they lack."""
+        study = self.study
+        trained = {run["arm"]: _training(run["settings"]["arm"]) for run in study.runs.values()}
+        settings = study.manifest["settings"]
+        sentences = [
+            f"These results are the `{study.manifest['profile']}` profile's, played by "
+            f"`{settings['model']}` on the {settings['evaluation']['split']} split.",
+            *(f"`{arm}` trained on {trained[arm]}." for arm in self.arms if trained.get(arm)),
+        ]
+        if study.episodes["seed"].nunique() == 1:
+            sentences.append("There is one training seed, so read them as provisional.")
+        if not all(folder.is_relative_to(RECORDED) for folder in study.runs):
+            sentences.append("The prose around them describes the book's recorded runs.")
+        lacks = [
+            f"- No `{arm}`: `openagent reproduce --profile {self._profile_with(arm)} --arm {arm}`."
+            for arm in self.arms
+            if arm not in trained
+        ]
+        if unplayed := [s for s in self.shifts if s not in set(study.summary["shift"])]:
+            lacks.append(
+                f"- Not played: {_listed(unplayed)}. Name them under a profile's "
+                "`evaluation.shifts`, or in `openagent evaluate --shifts`."
+            )
+        return _markdown(" ".join(sentences), "\n".join(lacks))
+
+    def closed_gain(self, arm: str) -> Markdown:
+        closed = self.rows[self.rows["shift"] == "closed"].set_index("arm")
+        if not {"base", arm} <= set(closed.index):
+            return _markdown(f"These results cannot compare `{arm}` with `base`.")
+        before, after = closed["accuracy"][["base", arm]]
+        gain = self.study.gain(arm, over="base")
+        tasks = self.study.manifest["settings"]["evaluation"]["tasks"]
+        return _markdown(
+            f"Of {tasks} closed tasks about new places, `base` solves {before:.0f}% and `{arm}` "
+            f"{after:.0f}%. Task by task, that is {gain.value:+z.0f} points "
+            f"(95% interval {gain.low:+z.0f} to {gain.high:+z.0f})."
+        )
+
+    def lead(self, arm: str, over: str) -> HTML | Markdown:
+        """In points of accuracy on the same touched tasks, under each shift."""
+        rows = self.rows[(self.rows["arm"] == arm) & self.rows["touched_accuracy"].notna()]
+        if rows.empty or over not in set(self.rows["arm"]):
+            return _markdown(f"These results cannot compare `{arm}` with `{over}`.")
+        gains = (self.study.gain(arm, over, shift) for shift in rows["shift"])
+        added = {
+            f"{arm} − {over} (95% interval)": [
+                "{:+z.0f} ({:z.0f} to {:z.0f})".format(*g) for g in gains
+            ],
+            "kind seen": rows["seen"],
+        }
+        return as_table(rows[["shift"]].assign(**added))
+
+    def figure(self, name: str, folder: str | None) -> None:
+        """Shows accuracy on the touched tasks, with a caption that says who clearly loses."""
+        shown = self.rows[self.rows["touched_accuracy"].notna()]
+        if len(shown) < 2:  # Nothing to compare.
+            return
+        sizes = sorted({shown["touched_n"].min(), shown["touched_n"].max()})
+        caption = [
+            f"**Accuracy, closed and shifted.** A point rests on {' to '.join(map(str, sizes))} "
+            "episodes, and its line is a 95% bootstrap interval."
+        ]
+        measured = self._shifted[self._shifted["touched_delta"].notna()]
+        if len(measured):
+            caption.append("Compare each with the same tasks in the closed world.")
+        for arm, rows in measured.groupby("arm", sort=False):
+            hurt = rows[rows["touched_delta_high"] < 0]["shift"].tolist()
+            loss = f"clearly loses under {_listed(hurt)}" if hurt else "shows no clear loss"
+            caption.append(f"`{arm}` {loss}.")
+        picture = published(accuracy_figure(shown), shown, name, folder)
+        display(picture, _markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
+
+    def beside_the_paper(self) -> HTML:
+        """Each solvable shift's Δ. The paper's is from its appendix, at its last checkpoint."""
+        paper = Published(paper_tables().query("table != 1"))
+        solvable = [s for s in self.shifts[1:] if s not in ("missing_condition", "fatal_error")]
+        cells = {
+            (row["shift"], row["arm"]): "" if pd.isna(row["delta"]) else f"{row['delta']:+z.0f}"
+            for _, row in self._shifted.iterrows()
+        }
+        table = {"shift": solvable}
+        for arm in self.arms:
+            table[f"{arm}, ours"] = [cells.get((shift, arm), "") for shift in solvable]
+            theirs = (_printed(paper, "Δ", arm, shift) for shift in solvable)
+            table[f"{arm}, paper"] = ["" if math.isnan(x) else f"{x:+z.0f}" for x in theirs]
+        return as_table(pd.DataFrame(table))
+
+    def refusals(self) -> HTML:
+        """Right and wrong refusals together, since either alone can be had for nothing."""
+        rows = self.rows.copy()
+        solvable = rows["refusal_rate"].isna()
+        for end in ("", "_low", "_high"):
+            wrong, right = rows[f"false_refusal_rate{end}"], rows[f"refusal_rate{end}"]
+            rows[f"refused{end}"] = wrong.where(solvable, right)
+        added = {
+            "refusing is": solvable.map({True: "wrong", False: "right"}),
+            "refused (%)": with_interval(rows, "refused"),
+            "once at the error": rows["refusal_rate_after_error"],
+        }
+        return as_table(rows[["shift", "arm", "n"]].assign(**added))
+
+    def failures(self) -> HTML:
+        """How many episodes of each arm went wrong in each way."""
+        records = [r for r in self._records() if r["shift"] != "closed" and r["touched"]]
+        modes = pd.DataFrame(
+            [(r["arm"], failure_mode(r) or "went well") for r in records], columns=["arm", "how"]
+        )
+        counts = pd.crosstab(modes["how"], modes["arm"])
+        counts = counts.loc[counts.sum(axis="columns").sort_values(ascending=False).index]
+        present = [arm for arm in self.arms if arm in counts]
+        return as_table(counts[present].rename_axis(columns=None).reset_index())
+
+    def side_by_side(self, shift: str, *arms: str) -> HTML | Markdown:
+        """The first task that most arms solve closed, and on which they part ways if any do."""
+        records = [record for record in self._records() if record["arm"] in arms]
+        solved = {_twin(r) for r in records if r["shift"] == "closed" and r["correct"]}
+        tasks: defaultdict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
+        for record in records:
+            if record["shift"] == shift and record["touched"]:
+                tasks[record["variant"], record["task"]].setdefault(record["arm"], record)
+        if not tasks:
+            return _markdown(f"These results hold no episode of {_listed(arms)} under `{shift}`.")
+
+        def interest(played: dict[str, Record]) -> tuple[int, int]:
+            own = played.values()
+            return sum(_twin(r) in solved for r in own), len(set(map(went_well, own)))
+
+        played = max(tasks.values(), key=interest)
+        return columns({arm: transcript(played[arm]) for arm in arms if arm in played})
+
+    def _records(self) -> list[Record]:
+        return [
+            r for r in self.study.records if r["arm"] in self.arms and r["shift"] in self.shifts
+        ]
+
+    def _profile_with(self, arm: str) -> str:
+        """`pilot` has every arm of the book."""
+        own: str = self.study.manifest["profile"]
+        shipped = DATA / "profiles" / f"{own}.yaml"
+        return own if shipped.exists() and arm in load_profile(str(shipped)).arms else "pilot"
+
+
+def _twin(record: Record) -> tuple[str, int, str]:
+    return record["arm"], record["seed"], record["task"]
+
+
+def _training(arm: Record) -> str:
+    sft, grpo = arm["sft"], arm["grpo"]
+    episodes = grpo and grpo["steps"] * grpo["tasks_per_step"] * grpo["group_size"]
+    stages = [
+        sft and f"{sft['tasks']:,} demonstrations",
+        grpo and f"{episodes:,} of its own episodes, in {grpo['steps']} updates",
+    ]
+    return " and then ".join(filter(None, stages))
+
+
+def _printed(paper: Published, metric: Metric, arm: str, shift: str) -> float:
+    try:
+        return float(paper.measure(metric, arm, shift, None)[0][0])
+    except Lacking:
+        return math.nan
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _markdown(*paragraphs: str) -> Markdown:
+    return Markdown("\n\n".join(filter(None, paragraphs)))  # type: ignore[no-untyped-call]
