@@ -47,6 +47,13 @@ def test_a_number_leads_to_its_episodes_with_the_change_marked(page, tmp_path):
     expect(page.locator("#place")).to_have_text(f"1 of {counted.inner_text()}")
 
 
+def test_a_link_to_a_shift_opens_its_episodes(page, tmp_path):
+    evaluate(agent="memoriser", tasks=12, shifts=["fatal_error"], out=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri() + "#fatal_error")
+    expect(page.locator("#viewing")).to_have_text("fatal_error: unsolvable tasks")
+    expect(page.locator("#pair section").last).to_be_visible()
+
+
 def test_a_models_text_stays_text(page, tmp_path):
     text = "</script><img src=x><b>bold</b>"
 

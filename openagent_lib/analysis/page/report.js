@@ -86,3 +86,5 @@ for (const button of document.querySelectorAll("[data-tags]")) {
 byId("previous").onclick = () => show(place - 1);
 byId("next").onclick = () => show(place + 1);
 byId("close").onclick = () => viewer.close();
+// A link that ends in "#SHIFT" opens that shift's episodes.
+byId(`shift:${decodeURIComponent(location.hash.slice(1))}`)?.querySelector("button").click();

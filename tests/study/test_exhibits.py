@@ -1,0 +1,49 @@
+"""What the chapters show of the recorded runs, against counts made from the episodes."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from openagent_lib.analysis.failures import went_well
+from openagent_lib.study.exhibits import Exhibits
+from openagent_lib.study.overview import heatmap
+from openagent_lib.study.results import Results
+
+
+@pytest.fixture(scope="module")
+def study():
+    return Results.load()
+
+
+def played(study, arm, shift):
+    return [r for r in study.records if (r["arm"], r["shift"]) == (arm, shift) and r["touched"]]
+
+
+def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
+    exhibits = Exhibits(study, ["sft", "sft_cipr"], ["fatal_error", "rule_change"])
+    scope = exhibits.scope().data
+    assert "--profile pilot --arm sft_cipr" in scope
+    assert "Not played: `rule_change`." in scope
+    assert "cannot compare" in exhibits.closed_gain("sft_cipr").data
+    assert "cannot compare" in exhibits.lead("sft_cipr", over="sft").data
+    assert "no episode" in exhibits.side_by_side("rule_change", "sft").data
+
+
+def test_the_failure_table_counts_each_shifted_episode_once(study):
+    page = Exhibits(study, ["base", "sft"], ["fatal_error"]).failures().data
+    (table,) = pd.read_html(io.StringIO(page), index_col="how")
+    for arm in ("base", "sft"):
+        episodes = played(study, arm, "fatal_error")
+        assert table[arm].sum() == len(episodes)
+        assert table[arm]["went well"] == sum(map(went_well, episodes))
+
+
+def test_the_heatmap_gives_the_share_that_went_well(study, tmp_path):
+    assert "<a " not in heatmap(study, None).data
+    assert 'episodes-sft.html#fatal_error"' in heatmap(study, str(tmp_path)).data
+    rates = pd.read_csv(tmp_path / "overview.csv", index_col="shift")
+    assert rates.size == len(study.summary)
+    for (shift, arm), rate in rates.stack().items():
+        episodes = played(study, arm, shift)
+        assert rate == pytest.approx(100 * sum(map(went_well, episodes)) / len(episodes))
