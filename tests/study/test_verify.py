@@ -59,3 +59,11 @@ def test_a_damaged_or_newer_line_is_named(result, line, cause):
         file.write(line)
     with pytest.raises(InputError, match=f"line 9, .*{cause}"):
         verify(result)
+
+
+def test_a_run_stored_by_the_first_release_opens_whole_and_replays():
+    folder = Path(__file__).parent / "format_1" / "run"
+    study = Results.load(folder)
+    assert len(study.records) == 208
+    assert len(study.curves) == 80
+    assert not verify(folder)[1]
