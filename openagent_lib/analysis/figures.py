@@ -1,5 +1,7 @@
 """The book's figures. Each arm keeps one colour and one marker throughout."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -15,6 +17,37 @@ _LOOKS = {
     "paft": (_PALETTE[2], "^"),
 }
 _SPARE_LOOKS = list(zip([*_PALETTE[3:7], *_PALETTE[8:]], "vPX*<>", strict=True))
+
+
+def in_book_order(arms: Iterable[str]) -> list[str]:
+    names = set(arms)
+    return [arm for arm in _LOOKS if arm in names] + sorted(names - set(_LOOKS))
+
+
+def fall_figure(rows: pd.DataFrame) -> Figure:
+    """One arm's accuracy on each shift's touched tasks, closed and then shifted."""
+    arm, heights = rows["arm"].iloc[0], range(len(rows))
+    colour, marker = _looks([arm])[arm]
+    closed, shifted = rows["closed_accuracy_on_touched"], rows["touched_accuracy"]
+    with sns.axes_style("whitegrid"):
+        figure = Figure(figsize=(7, 1 + 0.32 * len(rows)), layout="constrained")
+        axes = figure.subplots()
+        axes.hlines(heights, shifted, closed, colors=[colour], linewidth=9, alpha=0.15)
+        bounds = rows["touched_accuracy_low"], rows["touched_accuracy_high"]
+        axes.hlines(heights, *bounds, colors=[colour])
+        for rates, fill, label in (
+            (shifted, colour, f"{arm}, after the shift"),
+            (closed, "white", "the same tasks in its training world"),
+        ):
+            sns.scatterplot(
+                x=rates.to_numpy(), y=list(heights), marker=marker, s=70, facecolor=fill,
+                edgecolor=colour, linewidth=1.5, zorder=3, label=label, ax=axes,
+            )  # fmt: skip
+        axes.set_yticks(heights, rows["shift"])
+        axes.set(xlim=(-2, 102), ylim=(len(rows) - 0.4, -0.6), xlabel="Tasks solved (%)")
+        axes.grid(axis="y", visible=False)
+        _legend_above(figure, axes)
+    return figure
 
 
 def accuracy_figure(summaries: pd.DataFrame) -> Figure:

@@ -8,7 +8,7 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 
 from openagent_lib.analysis.failures import failure_mode, went_well
-from openagent_lib.analysis.figures import accuracy_figure
+from openagent_lib.analysis.figures import accuracy_figure, fall_figure
 from openagent_lib.analysis.notebook import as_table, columns, published, transcript, with_interval
 from openagent_lib.claims.evidence import Lacking, Metric
 from openagent_lib.claims.published import Published, paper_tables
@@ -16,6 +16,8 @@ from openagent_lib.episode import Record
 from openagent_lib.files import DATA
 from openagent_lib.study.profiles import load_profile
 from openagent_lib.study.results import RECORDED, Results
+
+_FEW_UPDATES = 16
 
 
 class Exhibits:
@@ -37,6 +39,9 @@ class Exhibits:
             f"`{settings['model']}` on the {settings['evaluation']['split']} split.",
             *(f"`{arm}` trained on {trained[arm]}." for arm in self.arms if trained.get(arm)),
         ]
+        stages = {run["arm"]: run["settings"]["arm"]["grpo"] for run in study.runs.values()}
+        if any(stages.get(arm) and stages[arm]["steps"] < _FEW_UPDATES for arm in self.arms):
+            sentences.append("**So few updates are no fair test of GRPO.**")
         if study.episodes["seed"].nunique() == 1:
             sentences.append("There is one training seed, so read them as provisional.")
         if not all(folder.is_relative_to(RECORDED) for folder in study.runs):
@@ -63,7 +68,7 @@ class Exhibits:
         return _markdown(
             f"Of {tasks} closed tasks about new places, `base` solves {before:.0f}% and `{arm}` "
             f"{after:.0f}%. Task by task, that is {gain.value:+z.0f} points "
-            f"(95% interval {gain.low:+z.0f} to {gain.high:+z.0f})."
+            f"(95% interval {gain.low:z.0f} to {gain.high:z.0f})."
         )
 
     def lead(self, arm: str, over: str) -> HTML | Markdown:
@@ -92,13 +97,26 @@ class Exhibits:
         ]
         measured = self._shifted[self._shifted["touched_delta"].notna()]
         if len(measured):
-            caption.append("Compare each with the same tasks in the closed world.")
+            caption.append("Losses are judged against the same tasks in the closed world.")
         for arm, rows in measured.groupby("arm", sort=False):
             hurt = rows[rows["touched_delta_high"] < 0]["shift"].tolist()
             loss = f"clearly loses under {_listed(hurt)}" if hurt else "shows no clear loss"
             caption.append(f"`{arm}` {loss}.")
         picture = published(accuracy_figure(shown), shown, name, folder)
         display(picture, _markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
+
+    def fall(self, arm: str, name: str, folder: str | None) -> None:
+        """Shows what one arm solves of the same tasks, before and after each shift."""
+        rows = self._shifted[self._shifted["arm"] == arm].dropna(subset="touched_accuracy")
+        if rows.empty:
+            return
+        hurt = (rows["touched_delta_high"] < 0).sum()
+        caption = (
+            f"**`{arm}` clearly loses under {hurt} of {len(rows)} shifts.** A row rests on "
+            f"at least {rows['touched_n'].min()} episodes, and its thin line is a 95% interval."
+        )
+        picture = published(fall_figure(rows), rows, name, folder)
+        display(picture, _markdown(caption))  # type: ignore[no-untyped-call]
 
     def beside_the_paper(self) -> HTML:
         """Each solvable shift's Δ. The paper's is from its appendix, at its last checkpoint."""

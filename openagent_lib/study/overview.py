@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pandas as pd
 from IPython.display import HTML
 
+from openagent_lib.analysis.figures import in_book_order
 from openagent_lib.analysis.report import report_html, scores
 from openagent_lib.study.results import Results
 
@@ -15,7 +16,7 @@ def heatmap(study: Results, folder: str | None) -> HTML:
     """With a `folder`, writes each arm's report there. The book serves it as `figures/`."""
     summaries = {str(arm): rows for arm, rows in study.summary.groupby("arm", sort=False)}
     rates = pd.DataFrame({arm: scores(rows) for arm, rows in summaries.items()})
-    rates = rates.loc[study.summary["shift"].unique()]
+    rates = rates.loc[study.summary["shift"].unique(), in_book_order(summaries)]
     if folder:
         Path(folder).mkdir(parents=True, exist_ok=True)
         rates.to_csv(Path(folder) / "overview.csv")

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from openagent_lib import InputError
 from openagent_lib.byo import evaluate
 from openagent_lib.files import DATA
 from openagent_lib.study import store
+from openagent_lib.study.results import Results
 from openagent_lib.study.verify import verify
 
 

@@ -1,0 +1,62 @@
+"""What the prose says of the recorded runs is true of them."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from openagent_lib.analysis.failures import failure_mode
+from openagent_lib.files import PROJECT
+from openagent_lib.study.exhibits import Exhibits
+from openagent_lib.study.results import Results
+
+
+@pytest.fixture(scope="module")
+def study():
+    return Results.load()
+
+
+@pytest.fixture(scope="module")
+def summary(study):
+    return study.summary.set_index(["arm", "shift"]).sort_index()
+
+
+def test_the_readmes_table(summary):
+    rows = re.findall(r"\|((?: \d+ \|){4})", (PROJECT / "README.md").read_text())
+    measures = [
+        ("closed", "touched_accuracy"),
+        ("semantic_trap", "touched_accuracy"),
+        ("fatal_error", "refusal_rate"),
+        ("error_return", "false_refusal_rate"),
+    ]
+    for row, (shift, metric) in zip(rows, measures, strict=True):
+        rates = [round(summary[metric][arm, shift]) for arm in ("base", "sft", "paft")]
+        assert list(map(int, re.findall(r"\d+", row))) == [summary["n"]["sft", shift], *rates]
+
+
+def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
+    shifts = [shift for shift in study.summary["shift"].unique() if shift != "closed"]
+    Exhibits(study, ["sft"], shifts).fall("sft", "headline", str(tmp_path))
+    drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
+    pd.testing.assert_frame_equal(drawn, shipped)
+    assert list(drawn["touched_n"]) == [24] * 5
+    assert (drawn["touched_delta"] < -50).all()
+    assert round(drawn["touched_accuracy"].max()) == 21
+    assert round(drawn["closed_accuracy_on_touched"].mean(), -1) == 60
+
+
+def test_sft_answers_past_errors_where_base_gives_up(study, summary):
+    assert summary["refusal_rate"]["base", "fatal_error"] > 90
+    assert summary["false_refusal_rate"]["base", "error_return"] > 33
+    own = [record for record in study.records if record["arm"] == "sft"]
+    assert not any(record["outcome"] == "refused" for record in own)
+    modes = pd.Series(failure_mode(record) for record in own if record["tier"] == 2)
+    assert list(modes.mode()) == ["answered past a failed call"]
+
+
+def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study, summary):
+    assert summary["refusal_rate"]["paft", "fatal_error"] > 90
+    assert summary["false_refusal_rate_low"]["paft", "error_return"] > 50
+    assert study.gain("paft", over="sft").high < 0
+    solvable = summary["touched_accuracy"]["paft"].dropna().index
+    assert all(study.gain("paft", "sft", shift).low <= 0 for shift in solvable)
