@@ -5,10 +5,13 @@ import re
 import pandas as pd
 import pytest
 
+from openagent_lib.analysis import episode_table
 from openagent_lib.analysis.failures import failure_mode
+from openagent_lib.analysis.intervals import difference
 from openagent_lib.files import PROJECT
+from openagent_lib.study import store
 from openagent_lib.study.exhibits import Exhibits
-from openagent_lib.study.results import Results
+from openagent_lib.study.results import RECORDED, Results
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,20 @@ def test_the_readmes_table(summary):
     for row, (shift, metric) in zip(rows, measures, strict=True):
         rates = [round(summary[metric][arm, shift]) for arm in ("base", "sft", "paft")]
         assert list(map(int, re.findall(r"\d+", row))) == [summary["n"]["sft", shift], *rates]
+
+
+def test_sfts_gain_needs_the_further_tasks(study):
+    assert study.gain("sft", over="base").low <= 0
+    further = {
+        arm: episode_table(store.read_episodes(RECORDED / "more-closed" / arm)).set_index("task")
+        for arm in ("base", "sft")
+    }
+    paired = further["sft"].join(further["base"]["correct"].rename("base")).reset_index()
+    assert len(paired) == 160
+    said = "`base` solves {:.0%} and `sft` {:.0%}, a gain of {:.0f} points (paired 95% interval "
+    said += "{:.0f} to {:.0f})"
+    figures = (*paired[["base", "correct"]].mean(), *difference(paired, "correct", "base"))
+    assert said.format(*figures) in (PROJECT / "book/reproduce.md").read_text()
 
 
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
