@@ -77,13 +77,13 @@ class Exhibits:
         if rows.empty or over not in set(self.rows["arm"]):
             return _markdown(f"These results cannot compare `{arm}` with `{over}`.")
         gains = (self.study.gain(arm, over, shift) for shift in rows["shift"])
-        added = {
-            f"{arm} − {over} (95% interval)": [
-                "{:+z.0f} ({:z.0f} to {:z.0f})".format(*g) for g in gains
-            ],
+        leads = ["{:+z.0f} ({:z.0f} to {:z.0f})".format(*gain) for gain in gains]
+        table = {
+            "shift": rows["shift"],
+            f"{arm} − {over} (95% interval)": leads,
             "kind seen": rows["seen"],
         }
-        return as_table(rows[["shift"]].assign(**added))
+        return as_table(pd.DataFrame(table))
 
     def figure(self, name: str, folder: str | None) -> None:
         """Shows accuracy on the touched tasks, with a caption that says who clearly loses."""
@@ -140,12 +140,13 @@ class Exhibits:
         for end in ("", "_low", "_high"):
             wrong, right = rows[f"false_refusal_rate{end}"], rows[f"refusal_rate{end}"]
             rows[f"refused{end}"] = wrong.where(solvable, right)
-        added = {
+        table = {
+            **{column: rows[column] for column in ("shift", "arm", "n")},
             "refusing is": solvable.map({True: "wrong", False: "right"}),
             "refused (%)": with_interval(rows, "refused"),
             "once at the error": rows["refusal_rate_after_error"],
         }
-        return as_table(rows[["shift", "arm", "n"]].assign(**added))
+        return as_table(pd.DataFrame(table))
 
     def failures(self) -> HTML:
         """How many episodes of each arm went wrong in each way."""

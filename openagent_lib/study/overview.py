@@ -22,8 +22,8 @@ def heatmap(study: Results, folder: str | None) -> HTML:
         rates.to_csv(Path(folder) / "overview.csv")
         for arm, summary in summaries.items():
             records = [record for record in study.records if record["arm"] == arm]
-            page = report_html(arm, summary, records).encode(errors="backslashreplace")
-            (Path(folder) / _report(arm)).write_bytes(page)
+            report = report_html(arm, summary, records).encode(errors="backslashreplace")
+            (Path(folder) / _report(arm)).write_bytes(report)
 
     def cell(arm: str, shift: str, rate: float) -> str:
         if pd.isna(rate):
