@@ -8,7 +8,8 @@ import pytest
 from openagent_lib.analysis import episode_table
 from openagent_lib.analysis.failures import failure_mode
 from openagent_lib.analysis.intervals import difference
-from openagent_lib.files import PROJECT
+from openagent_lib.files import DATA, PROJECT
+from openagent_lib.sandbox import Sandbox
 from openagent_lib.study import store
 from openagent_lib.study.exhibits import Exhibits
 from openagent_lib.study.results import RECORDED, Results
@@ -77,3 +78,23 @@ def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study, summary):
     assert study.gain("paft", over="sft").high < 0
     solvable = summary["touched_accuracy"]["paft"].dropna().index
     assert all(study.gain("paft", "sft", shift).low <= 0 for shift in solvable)
+
+
+def test_only_grpos_longest_setting_reaches_the_aim_and_it_learns_no_distance():
+    tuning = Results.load(DATA / "tuning" / "fp32")
+    gains = {arm: tuning.gain(arm, over="base") for arm in tuning.summary["arm"]}
+    assert [arm for arm, gain in gains.items() if gain.value >= 15] == ["grpo_longer"]
+    assert gains["grpo_longer"].low < 15
+
+    def solved(field):
+        asking = [
+            scenario.task
+            for scenario in Sandbox().scenarios("dev")
+            if field in {want.field for want in scenario.request.wants}
+        ]
+        return (
+            tuning.episodes[tuning.episodes["task"].isin(asking)].groupby("arm")["correct"].mean()
+        )
+
+    assert solved("district")["grpo_longer"] == 1
+    assert solved("distance")["grpo_longer"] == 0 < solved("distance")["grpo_wider"] < 0.2
