@@ -17,6 +17,7 @@ parse:
 
 sphinx:
   extra_extensions: [openagent_lib.study.mathml]
+  recursive_update: true  # Or the theme options below would drop the Colab buttons.
   config:
     html_math_renderer: mathml
     nb_execution_raise_on_error: true
