@@ -85,6 +85,7 @@ def test_only_grpos_longest_setting_reaches_the_aim_and_it_learns_no_distance():
     gains = {arm: tuning.gain(arm, over="base") for arm in tuning.summary["arm"]}
     assert [arm for arm, gain in gains.items() if gain.value >= 15] == ["grpo_longer"]
     assert gains["grpo_longer"].low < 15
+    assert f"gains {gains['grpo_longer'].value:.0f} points" in (PROJECT / "README.md").read_text()
 
     def solved(field):
         asking = [

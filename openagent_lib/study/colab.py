@@ -55,7 +55,8 @@ class Repository:
         config["parse"] = config.get("parse", {}) | {"myst_substitutions": link}
 
     def fill_in(self, notebook: dict[str, Any]) -> None:
-        source = "@".join(filter(None, [self.url, self.commit]))
+        url = self.url.replace("file:///", "file://localhost/")  # Older pips need a host.
+        source = "@".join(filter(None, [url, self.commit]))
         for cell in notebook["cells"]:
             if "set-up" in cell["metadata"].get("tags", ()):
                 cell["source"] = "".join(cell["source"]).replace(BLANK, f"SOURCE = {source!r}")

@@ -91,3 +91,8 @@ def test_the_set_up_cell_installs_the_built_commit_and_says_what_is_wrong(
     with pytest.raises(RuntimeError, match=message):
         exec(cell, {})
     assert [c[-1] for c in commands] == [f"openagent-book[models,notebook] @ git+{ADDRESS}@abc123"]
+
+
+def test_a_local_repository_gets_the_host_that_older_pips_need():
+    cell = set_up_cell(PROJECT / "notebooks/sandbox.ipynb", Repository("file:///srv/book", "abc"))
+    assert "SOURCE = 'file://localhost/srv/book@abc'" in cell
