@@ -29,18 +29,23 @@ def provenance() -> dict[str, Any]:
     }
 
 
-def _commit() -> str | None:
-    def git(*words: str) -> str:
-        command = ["git", "-C", str(PROJECT), *words]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-    if not (PROJECT / ".git").exists():
+def git(project: Path, *words: str) -> str | None:
+    """What git prints, or None where it cannot answer."""
+    if not (project / ".git").exists():  # Or git would answer for a repository around it.
         return None
+    command = ["git", "-C", str(project), *words]
     try:
-        edited = git("status", "--porcelain", "--", "openagent_lib", "notebooks/run.ipynb")
-        return git("rev-parse", "HEAD") + ("-dirty" if edited else "")
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
     except (OSError, subprocess.CalledProcessError):
         return None
+
+
+def _commit() -> str | None:
+    head = git(PROJECT, "rev-parse", "HEAD")
+    edited = git(PROJECT, "status", "--porcelain", "--", "openagent_lib", "notebooks/run.ipynb")
+    if head is None or edited is None:
+        return None
+    return head + ("-dirty" if edited else "")
 
 
 def _processor() -> str:

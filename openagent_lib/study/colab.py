@@ -6,13 +6,13 @@ open the built copies, on the branch that holds the site.
 
 import os
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from openagent_lib.errors import InputError
+from openagent_lib.provenance import git
 
 SETTING = "OPENAGENT_REPOSITORY"
 BLANK = 'SOURCE = ""'
@@ -31,8 +31,8 @@ class Repository:
     def of(cls, project: Path) -> Self | None:
         """A remote counts only if it is on GitHub: any other may be a private path."""
         given = os.environ.get(SETTING, "").strip()
-        commit = _git(project, "rev-parse", "HEAD")
-        if github := _GITHUB.fullmatch(given or _git(project, "remote", "get-url", "origin")):
+        commit = git(project, "rev-parse", "HEAD") or ""
+        if github := _GITHUB.fullmatch(given or git(project, "remote", "get-url", "origin") or ""):
             return cls(f"https://github.com/{github[1]}", commit)  # Without any token.
         if not given:
             return None
@@ -60,13 +60,3 @@ class Repository:
         for cell in notebook["cells"]:
             if "set-up" in cell["metadata"].get("tags", ()):
                 cell["source"] = "".join(cell["source"]).replace(BLANK, f"SOURCE = {source!r}")
-
-
-def _git(project: Path, *words: str) -> str:
-    if not (project / ".git").exists():  # Or git would answer for a repository around it.
-        return ""
-    command = ["git", "-C", str(project), *words]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""

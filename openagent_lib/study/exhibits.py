@@ -14,6 +14,7 @@ from openagent_lib.claims.evidence import Lacking, Metric
 from openagent_lib.claims.published import Published, paper_tables
 from openagent_lib.episode import Record
 from openagent_lib.files import DATA
+from openagent_lib.shifts import ALL_SHIFTS
 from openagent_lib.study.profiles import load_profile
 from openagent_lib.study.results import RECORDED, Results
 
@@ -121,7 +122,8 @@ class Exhibits:
     def beside_the_paper(self) -> HTML:
         """Each solvable shift's Δ. The paper's is from its appendix, at its last checkpoint."""
         paper = Published(paper_tables().query("table != 1"))
-        solvable = [s for s in self.shifts[1:] if s not in ("missing_condition", "fatal_error")]
+        unsolvable = {name for name, shift in ALL_SHIFTS.items() if shift.unsolvable}
+        solvable = [s for s in self.shifts[1:] if s not in unsolvable]
         cells = {
             (row["shift"], row["arm"]): "" if pd.isna(row["delta"]) else f"{row['delta']:+z.0f}"
             for _, row in self._shifted.iterrows()
