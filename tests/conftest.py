@@ -92,3 +92,12 @@ def saying():
         return lambda conversations: [next(remaining) for _ in conversations]
 
     return make
+
+
+@pytest.fixture(params=["in pieces", "padded"])
+def either_layout(request, monkeypatch):
+    """A CPU's way of attending, and then a GPU's, which a CPU can also run."""
+    for module in ("attention", "decoding"):
+        monkeypatch.setattr(
+            f"openagent_lib.models.{module}.calls_are_dear", lambda _: request.param == "padded"
+        )

@@ -14,15 +14,23 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
 
 _NAME = "openagent_shared_prompt"
 _FORGONE = "openagent_plain_rows"
+# Not cuDNN's, which makes a plan for every new shape. Nearly all of our shapes are new.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Layout(Protocol):
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         """All are [heads, tokens, width]; the query is already scaled."""
+
+
+def calls_are_dear(device: torch.device) -> bool:
+    """A GPU is quick at arithmetic and slow to start on it, so there we pad, mask and call once."""
+    return device.type != "cpu"
 
 
 def can_share_prompt(model: Any) -> bool:
@@ -44,7 +52,8 @@ def shared_prompt_attention(model: Any) -> Iterator[None]:
     usual = model.config._attn_implementation
     model.config._attn_implementation = _NAME
     try:
-        yield
+        with sdpa_kernel(_KERNELS):
+            yield
     finally:
         model.config._attn_implementation = usual
 
@@ -64,15 +73,21 @@ def _attention(
     return mixed.transpose(0, 1)[None], None
 
 
+def masked_attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor:
+    # A GPU's fused kernel takes a mask or grouped heads, but not both.
+    key, value = (x.repeat_interleave(len(query) // len(key), 0) for x in (key, value))
+    return torch.nn.functional.scaled_dot_product_attention(
+        query[None], key[None], value[None], visible, scale=1.0
+    )[0]
+
+
 def causal_attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     """The queries are the last tokens of the keys' sequence."""
     heads, new, width = query.shape
     shared_heads, total, _ = key.shape
-    if query.device.type != "cpu":
+    if calls_are_dear(query.device):
         visible = torch.ones(new, total, dtype=torch.bool, device=query.device).tril(total - new)
-        return torch.nn.functional.scaled_dot_product_attention(
-            query[None], key[None], value[None], visible, scale=1.0, enable_gqa=True
-        )[0]
+        return masked_attention(query, key, value, visible)
     # On a CPU two plain products beat the fused kernel, above all in the backward pass.
     future = query.new_full((new, total), -torch.inf).triu(total - new + 1)
     grouped = query.reshape(shared_heads, -1, width)
@@ -89,6 +104,7 @@ class PackedRow:
 
     lengths: Sequence[int]
     behind: Sequence[Sequence[int]] = ()
+    _visible: Tensor | None = field(default=None, init=False, compare=False)
 
     def __post_init__(self) -> None:
         self.behind = self.behind or [(), *[(0,)] * (len(self.lengths) - 1)]
@@ -100,12 +116,22 @@ class PackedRow:
         ]
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        if calls_are_dear(query.device):
+            return masked_attention(query, key, value, self._mask(query.device))
         queries, keys, values = (x.split_with_sizes(self.lengths, 1) for x in (query, key, value))
         mixed = []
         for run, earlier in enumerate(self.behind):
             seen = (torch.cat([x[each] for each in (*earlier, run)], 1) for x in (keys, values))
             mixed.append(causal_attention(queries[run], *seen))
         return torch.cat(mixed, 1)
+
+    def _mask(self, device: torch.device) -> Tensor:
+        if self._visible is None:
+            runs = range(len(self.lengths))
+            sees = [[other in (run, *self.behind[run]) for other in runs] for run in runs]
+            run_of = torch.repeat_interleave(torch.tensor(self.lengths)).to(device)
+            self._visible = torch.tensor(sees, device=device)[run_of][:, run_of].tril()
+        return self._visible
 
 
 def common_start(*texts: Sequence[int]) -> list[int]:
@@ -156,10 +182,8 @@ class TokenTree:
         return list((self._visible.sum(-1) - 1).tolist())
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        visible = self._visible.to(query.device)
-        return torch.nn.functional.scaled_dot_product_attention(
-            query[None], key[None], value[None], visible, scale=1.0, enable_gqa=True
-        )[0]
+        self._visible = self._visible.to(query.device)
+        return masked_attention(query, key, value, self._visible)
 
     @cached_property
     def _visible(self) -> Tensor:

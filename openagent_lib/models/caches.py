@@ -1,4 +1,4 @@
-"""The decoder's two layouts: reading what an episode was told, and writing its reply.
+"""The decoder's layouts: reading what an episode was told, writing its reply, and on a GPU both.
 
 A cache is one tensor: [layers, key or value, heads, tokens, width].
 """
@@ -90,3 +90,52 @@ class Writing:
 
 def _all_by(vectors: Tensor, matrix: Tensor) -> Tensor:
     return (vectors.flatten(1, 2) @ matrix).view(*vectors.shape[:3], -1)
+
+
+class Padded:
+    """What `Writing` computes, in one padded call a layer. `group` queries share each head."""
+
+    def __init__(self, own: Tensor, runs: Sequence[Run], group: int) -> None:
+        layers, _, _, heads, _, width = own.shape
+        runs_by_slot = sorted(runs, key=lambda run: run.slot)
+        self.own = own[:, :, : len(runs), :, : max(run.length + run.count for run in runs)]
+        self.most = max(run.count for run in runs)
+        tokens = [(run.slot, i, run.length + i) for run in runs for i in range(run.count)]
+        self.slots, self.offsets, self.places = torch.tensor(tokens, device=own.device).T
+
+        prompts = {id(run.prompt): run.prompt for run in runs}
+        longest = max(prompt.shape[3] for prompt in prompts.values())
+        self.prompts = own.new_zeros(layers, 2, len(prompts), heads, longest, width)
+        for number, prompt in enumerate(prompts.values()):
+            self.prompts[:, :, number, :, : prompt.shape[3]] = prompt
+        numbers = {key: number for number, key in enumerate(prompts)}
+        facts = [(numbers[id(r.prompt)], r.prompt.shape[3], r.length) for r in runs_by_slot]
+        self.prompt_of, prompt_ends, starts = torch.tensor(facts, device=own.device).T
+
+        def below(count: int, ends: Tensor) -> Tensor:
+            return torch.arange(count, device=own.device) < ends[..., None]
+
+        ends = starts[:, None] + 1 + torch.arange(self.most, device=own.device)
+        in_prompt = below(longest, prompt_ends[:, None].expand_as(ends))
+        visible = torch.cat([in_prompt, below(self.own.shape[4], ends)], -1)[:, None]
+        self.bias = torch.where(visible, 0, -torch.inf).to(own.dtype).repeat(1, 1, group, 1)
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        heads, count, width = key.shape
+        own, group = self.own[layer], len(query) // heads
+        own[0][self.slots, :, self.places] = key.transpose(0, 1).to(own.dtype)
+        own[1][self.slots, :, self.places] = value.transpose(0, 1).to(own.dtype)
+        keys, values = torch.cat([self.prompts[layer].index_select(1, self.prompt_of), own], 3)
+
+        # The queries of one head stand in a row, as if they were more tokens.
+        padded = own.new_zeros(len(keys), heads, group, self.most, width)
+        by_token = query.view(heads, group, count, width).permute(2, 0, 1, 3)
+        padded[self.slots, :, :, self.offsets] = by_token.to(own.dtype)
+        mixed = torch.nn.functional.scaled_dot_product_attention(
+            padded.flatten(2, 3), keys, values, self.bias, scale=1.0
+        )
+        return (
+            mixed.reshape(padded.shape)[self.slots, :, :, self.offsets]
+            .flatten(1, 2)
+            .transpose(0, 1)
+        )

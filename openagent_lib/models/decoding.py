@@ -13,13 +13,19 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from openagent_lib.models.attention import Layout, common_start, shared_prompt_attention
-from openagent_lib.models.caches import Reading, Run, Writing
+from openagent_lib.models.attention import (
+    Layout,
+    calls_are_dear,
+    common_start,
+    shared_prompt_attention,
+)
+from openagent_lib.models.caches import Padded, Reading, Run, Writing
 from openagent_lib.models.guessing import Guesser
 from openagent_lib.models.kernels import ArrangedWeights
 
 # A pass costs about this many tokens before its first one, since it must fetch every weight.
 _PASS_IN_TOKENS = 32
+_GPU_PASS_IN_TOKENS = 512
 
 
 class Turn(NamedTuple):
@@ -73,7 +79,9 @@ class SharedPromptDecoder:
         self.temperature = temperature
         self.model, self.stop_ids, self.context = model, set(stop_ids), context
         self.guesser, self._weights = Guesser(), ArrangedWeights(model)
+        self._pads = calls_are_dear(model.device)
         config = model.config
+        self._group = config.num_attention_heads // config.num_key_value_heads
         width = getattr(config, "head_dim", config.hidden_size // config.num_attention_heads)
         shape = config.num_hidden_layers, 2, config.num_key_value_heads, 0, width
         self._empty = torch.empty(shape, dtype=model.dtype, device=model.device)
@@ -129,11 +137,14 @@ class SharedPromptDecoder:
             room = min(limit, self.context + 1 - len(prompt) - len(ids) - len(new))
             branches.append(_Branch(alike[key], prompt, ids + new, slot, room))
             pieces.append(([self._prompts[prompt], cache], new))
-        logits, fresh = self._read(pieces)
         own = self._slots(len(turns), max(len(branch.told) for branch in branches) + limit)
-        for branch, ((_, cache), _), rest in zip(branches, pieces, fresh, strict=True):
-            own[:, :, branch.slot, :, : cache.shape[3]] = cache
-            own[:, :, branch.slot, :, cache.shape[3] : len(branch.told)] = rest
+        runs = []
+        for slot, ((read, cache), new) in enumerate(pieces):
+            own[:, :, slot, :, : cache.shape[3]] = cache
+            runs.append(Run(read, slot, cache.shape[3], len(new)))
+        logits, fresh = self._read(pieces, Padded(own, runs, self._group) if self._pads else None)
+        for run, rest in zip(runs, fresh, strict=False):
+            own[:, :, run.slot, :, run.length : run.length + run.count] = rest
         return branches, own, logits
 
     def _slots(self, count: int, tokens: int) -> Tensor:
@@ -146,22 +157,25 @@ class SharedPromptDecoder:
         return self._space[: shape.numel()].view(shape)
 
     def _read(
-        self, pieces: Sequence[tuple[list[Tensor], Sequence[int]]]
+        self, pieces: Sequence[tuple[list[Tensor], Sequence[int]]], in_place: Padded | None = None
     ) -> tuple[Tensor, Sequence[Tensor]]:
-        """For each (earlier caches, new ids): the next token's logits, and the new ids' cache."""
+        """For each (earlier caches, new ids): the next logits and, unless in place, a new cache."""
         runs = [(sum(cache.shape[3] for cache in earlier), new) for earlier, new in pieces]
         lengths = [len(new) for _, new in pieces]
+        last = [end - 1 for end in accumulate(lengths)]
+        if in_place:
+            return self._logits(runs, in_place, last), ()
         layers, _, heads, _, width = self._empty.shape
         fresh = self._empty.new_empty(layers, 2, heads, sum(lengths), width)
         layout = Reading([earlier for earlier, _ in pieces], lengths, fresh)
-        last = [end - 1 for end in accumulate(lengths)]
         return self._logits(runs, layout, last), fresh.split_with_sizes(lengths, 3)
 
     def _write(self, branches: list[_Branch], own: Tensor) -> Tensor:
         """The logits after each branch's last token, and after each token of its guess."""
         # A guessed token is worth its cost if it is likely enough to save its share of a pass.
-        least_chance = len(branches) / (len(branches) + _PASS_IN_TOKENS)
-        longest = 4 + _PASS_IN_TOKENS // len(branches)
+        a_pass = _GPU_PASS_IN_TOKENS if self._pads else _PASS_IN_TOKENS
+        least_chance = len(branches) / (len(branches) + a_pass)
+        longest = 4 + min(a_pass // len(branches), _PASS_IN_TOKENS)
         for b in branches:
             most = min(longest, b.room - len(b.written) - 1)
             guess = self.guesser.guess(b.seen, most, least_chance)
@@ -169,7 +183,8 @@ class SharedPromptDecoder:
             b.guess = guess[: next(stops, None)]
         runs = [Run(self._prompts[b.prompt], b.slot, b.cached, 1 + len(b.guess)) for b in branches]
         fed = [(len(b.prompt) + b.cached, [b.written[-1], *b.guess]) for b in branches]
-        return self._logits(fed, Writing(own, runs), range(sum(run.count for run in runs)))
+        layout = Padded(own, runs, self._group) if self._pads else Writing(own, runs)
+        return self._logits(fed, layout, range(sum(run.count for run in runs)))
 
     def _logits(
         self, runs: Sequence[tuple[int, Sequence[int]]], layout: Layout, after: Sequence[int]
@@ -188,26 +203,31 @@ class SharedPromptDecoder:
 
     def _grown(self, branches: list[_Branch], logits: Tensor) -> Iterator[_Branch]:
         """Each turn keeps its choices up to the first that is not the guess."""
-        counts = [1 + len(branch.guess) for branch in branches]
-        for branch, its_logits in zip(branches, logits.split_with_sizes(counts), strict=True):
-            choices, entropies = self._choose(branch, its_logits)
+        choices, entropies = self._choose(branches, logits)
+        end = 0
+        for branch in branches:
+            start, end = end, end + 1 + len(branch.guess)
             forks = defaultdict(list)
-            for turn, chosen in zip(branch.turns, choices, strict=True):
+            for turn in branch.turns:
+                chosen = choices[turn if self.temperature else 0][start:end]
                 kept = 1 + len(common_start(chosen, branch.guess))
                 forks[tuple(chosen[:kept])].append(turn)
-                self.entropies += entropies[:kept]
+                self.entropies += entropies[start : start + kept]
             for tokens, turns in forks.items():
                 self.guesser.learn(branch.seen, tokens)
                 yield replace(branch, turns=turns, written=[*branch.written, *tokens])
 
-    def _choose(self, branch: _Branch, logits: Tensor) -> tuple[list[list[int]], list[float]]:
-        """Each turn's token at each of these places, and the entropy there."""
+    def _choose(
+        self, branches: list[_Branch], logits: Tensor
+    ) -> tuple[list[list[int]], list[float]]:
+        """The token at each place, by each turn's dice if there are any, and the entropy there."""
         if self._dice is None:
             best = logits.max(-1).indices  # In bf16 on a CPU, `argmax` takes three times as long.
-            return [best.tolist()] * len(branch.turns), []
+            return [best.tolist()], []
         chances = (logits.float() / self.temperature).softmax(-1)
-        ladder, start = chances.cumsum(-1), len(branch.written)
-        dice = self._dice[branch.turns, start : start + len(logits)].T.to(ladder.device)
+        ladder = chances.cumsum(-1)
+        places = [len(b.written) + ahead for b in branches for ahead in range(1 + len(b.guess))]
+        dice = self._dice[:, places].T.to(ladder.device)
         chosen = torch.searchsorted(ladder, ((1 - dice) * ladder[:, -1:]).contiguous())
         return chosen.T.tolist(), torch.special.entr(chances).sum(-1).tolist()
 

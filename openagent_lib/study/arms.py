@@ -5,15 +5,22 @@ from typing import Self
 from pydantic import PositiveInt, model_validator
 
 from openagent_lib.settings import Settings
+from openagent_lib.study.evaluation import Sample
 from openagent_lib.training.stages import GrpoStage, SftStage
 
 
 class Arm(Settings):
-    """`base` has no stage. `evaluate_at` names earlier steps of the last stage to evaluate too."""
+    """`base` has no stage. `evaluate_at` names earlier steps of the last stage to evaluate too.
+
+    Those steps play `earlier_sample`, or else the profile's evaluation. The final weights play the
+    profile's evaluation, and `more_shifts` after it.
+    """
 
     sft: SftStage | None = None
     grpo: GrpoStage | None = None
     evaluate_at: tuple[PositiveInt, ...] = ()
+    earlier_sample: Sample | None = None
+    more_shifts: Sample | None = None
 
     @property
     def stages(self) -> list[SftStage | GrpoStage]:

@@ -23,7 +23,8 @@ _FINGERPRINT_SAMPLE = 400
 class Evaluation(Settings):
     """The first `tasks` of a split, closed and under each variant of each shift.
 
-    With `touched_per_shift`, a shift runs on no more than that many tasks, all touched by it.
+    With `touched_per_shift`, a shift runs on no more than that many tasks, all touched by it, and
+    the `main_shifts` on `touched_per_main_shift`. `each_task_once` gives a task to one variant.
     """
 
     split: Split = "test"
@@ -32,6 +33,9 @@ class Evaluation(Settings):
     shifts: tuple[str, ...] = tuple(SHIFTS)
     touched_per_shift: PositiveInt | None = None
     max_turns: PositiveInt = MAX_TURNS
+    main_shifts: tuple[str, ...] = ()
+    touched_per_main_shift: PositiveInt | None = None
+    each_task_once: bool = False
 
     @field_validator("shifts")
     @classmethod
@@ -49,7 +53,19 @@ class Evaluation(Settings):
         held_out = [shift for shift in self.shifts if ALL_SHIFTS[shift].test_only]
         if held_out and self.split != "test":
             raise ValueError(f"{', '.join(held_out)} can run on the test split only; list `shifts`")
+        if strays := [shift for shift in self.main_shifts if shift not in self.shifts]:
+            raise ValueError(f"main_shifts has {strays[0]}, which is not among the shifts")
+        if bool(self.main_shifts) != bool(self.touched_per_main_shift):
+            raise ValueError("main_shifts and touched_per_main_shift go together")
+        if (self.main_shifts or self.each_task_once) and not self.touched_per_shift:
+            raise ValueError("main_shifts and each_task_once need touched_per_shift")
         return self
+
+    def narrowed(self, sample: "Sample") -> "Evaluation":
+        """On the same tasks, or the first of them, so that its episodes pair with ours."""
+        changes = sample.model_dump() | {"tasks": min(sample.tasks or self.tasks, self.tasks)}
+        kept = self.model_dump(exclude={"main_shifts", "touched_per_main_shift"})
+        return Evaluation.model_validate(kept | changes)
 
     def scenarios(self, sandbox: Sandbox) -> list[Scenario]:
         closed = sandbox.scenarios(self.split, self.seed)[: self.tasks]
@@ -64,16 +80,32 @@ class Evaluation(Settings):
             return [s for s in every if s.expected is None or not shift.unsolvable]
         touched = [[s for s in scenarios if s.condition.touched] for scenarios in by_variant]
         share = sum(map(len, touched)) / len(every)
+        count = shift.id in self.main_shifts and self.touched_per_main_shift
         return [
             replace(scenario, condition=replace(scenario.condition, touched_share=share))
-            for scenario in _spread(touched, self.touched_per_shift)
+            for scenario in _spread(touched, count or self.touched_per_shift, self.each_task_once)
         ]
 
 
-def _spread(groups: list[list[Scenario]], count: int) -> list[Scenario]:
+class Sample(Settings):
+    """A few shifts, each on a few of the tasks that it touches."""
+
+    shifts: tuple[str, ...]
+    touched_per_shift: PositiveInt
+    tasks: PositiveInt | None = None
+
+
+def _spread(groups: list[list[Scenario]], count: int, each_task_once: bool) -> list[Scenario]:
     """Up to `count`, as evenly from the groups as they allow. Groups stay together."""
-    turns = sorted((rank, at) for at, group in enumerate(groups) for rank in range(len(group)))
-    return [groups[at][rank] for at, rank in sorted((at, rank) for rank, at in turns[:count])]
+    taken: list[tuple[int, Scenario]] = []
+    used: set[str] = set()
+    unused = [(s for s in group if not (each_task_once and s.task in used)) for group in groups]
+    for _ in range(count):
+        for at, group in enumerate(unused):
+            if scenario := next(group, None):
+                taken.append((at, scenario))
+                used.add(scenario.task)
+    return [scenario for _, scenario in sorted(taken[:count], key=lambda each: each[0])]
 
 
 @cache

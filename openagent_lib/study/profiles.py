@@ -9,6 +9,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     StringConstraints,
+    ValidationError,
     model_validator,
 )
 
@@ -17,6 +18,7 @@ from openagent_lib.errors import unknown
 from openagent_lib.files import DATA
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.sandbox.protocols import check_is_text
+from openagent_lib.scenario import Scenario
 from openagent_lib.settings import Precision, Settings, read_settings, validated
 from openagent_lib.study.arms import Arm
 from openagent_lib.study.evaluation import Evaluation
@@ -41,6 +43,7 @@ class Setup(Settings):
     max_new_tokens: PositiveInt | None = None
     sandbox: Sandbox = Sandbox()
     evaluation: Evaluation = Evaluation()
+    probes: bool = False
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -54,13 +57,39 @@ class RunSettings(Setup):
     arm: Arm
     seed: int
 
+    def scenarios(self, earlier: bool = False) -> list[Scenario]:
+        """What the final weights play, or those of an earlier step."""
+        evaluation, sample = self.evaluation, self.arm.earlier_sample
+        if earlier:
+            return (evaluation.narrowed(sample) if sample else evaluation).scenarios(self.sandbox)
+        more = self.arm.more_shifts and evaluation.narrowed(self.arm.more_shifts)
+        added = more.scenarios(self.sandbox) if more else []
+        return evaluation.scenarios(self.sandbox) + [
+            scenario for scenario in added if scenario.condition.shift not in evaluation.shifts
+        ]
+
 
 class Profile(Setup):
     format: Literal[1] = 1
     gpu_memory_gb: PositiveFloat | None = None
     batch_size: PositiveInt = 64
     seeds: Seeds = (0,)
+    repeated: tuple[Name, ...] | None = None  # The arms that get every seed. None means all.
     arms: Annotated[dict[Name, Arm], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _arms_fit(self) -> Self:
+        for name in self.repeated or ():
+            if name not in self.arms:
+                raise unknown("arm to repeat", name, self.arms)
+        for name, arm in self.arms.items():
+            for sample in filter(None, (arm.earlier_sample, arm.more_shifts)):
+                try:
+                    self.evaluation.narrowed(sample)
+                except ValidationError as fault:
+                    cause = fault.errors()[0]["msg"].removeprefix("Value error, ")
+                    raise ValueError(f"in the arm {name}: {cause}") from None
+        return self
 
 
 def with_todays_defaults(manifest: Record, source: Path) -> Record:

@@ -28,7 +28,9 @@ def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> 
     runs = [Run(profile, name, number, out) for number in seeds for name in arms]
     if arm is not None and seed is not None:
         return runs
-    return [run for run in runs if run.settings.arm.stages or run.seed == settings.seeds[0]]
+    repeated = settings.arms if settings.repeated is None else settings.repeated
+    first = settings.seeds[0]
+    return [r for r in runs if r.seed == first or (r.settings.arm.stages and r.arm in repeated)]
 
 
 def command_for(run: Run, profile: str, out: Path | None) -> str:

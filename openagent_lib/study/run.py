@@ -6,8 +6,9 @@ Work goes on in a hidden folder beside the result. The result appears in one ren
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -15,8 +16,9 @@ from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError, unknown
 from openagent_lib.files import write_json, written_whole
 from openagent_lib.loop import rollout
-from openagent_lib.models.cards import Card, Support
+from openagent_lib.models.cards import Card, Support, resolve_weights
 from openagent_lib.provenance import provenance
+from openagent_lib.scenario import Scenario
 from openagent_lib.study import store
 from openagent_lib.study.evaluation import fingerprint
 from openagent_lib.study.exposure import kinds_seen
@@ -29,6 +31,7 @@ from openagent_lib.study.profiles import (
 )
 from openagent_lib.study.progress import PROGRESS, Journal, Progress
 from openagent_lib.study.training_job import CHECKPOINTS, EARLIER, TRAINED, TrainingJob
+from openagent_lib.study.verify import replay
 from openagent_lib.training import lessons
 from openagent_lib.training.compute import Compute, check_device, chosen_backend
 
@@ -96,40 +99,61 @@ class Run:
             return store.read_episodes(self.folder)
         self.train()
         with self._working() as progress:
-            played = {}
-            for name in map(store.step_folder, self.settings.arm.evaluate_at):
+            arm, played = self.settings.arm, {}
+            earlier = self.settings.scenarios(earlier=True) if arm.evaluate_at else []
+            for name in map(store.step_folder, arm.evaluate_at):
                 journal = Journal(self.work / f"{name}.jsonl")
-                weights = self.work / EARLIER / name / store.WEIGHTS
-                played[name] = self._play(weights, journal, progress, f"evaluating {name}")
-            final = self.work / TRAINED / store.WEIGHTS if self.settings.arm.stages else None
-            records = self._play(final, Journal(self.work / _JOURNAL), progress, "evaluating")
+                folder, stage = self.work / EARLIER / name, f"evaluating {name}"
+                played[name] = self._play(folder, earlier, journal, progress, stage)
+            scenarios, journal = self.settings.scenarios(), Journal(self.work / _JOURNAL)
+            records = self._play(self.work / TRAINED, scenarios, journal, progress, "evaluating")
             self._record(played | {".": records}, progress.seconds)
         return records
 
     def _play(
-        self, weights: Path | None, journal: Journal, progress: Progress, stage: str
+        self,
+        folder: Path,
+        scenarios: list[Scenario],
+        journal: Journal,
+        progress: Progress,
+        stage: str,
     ) -> list[Record]:
-        """Without `weights`, the profile's model plays as it is."""
+        """With the weights in `folder`, where the probes' readings also go."""
         from openagent_lib.agents.local import LocalAgent
+        from openagent_lib.study.probes import probe
 
-        settings = self.settings
-        scenarios = settings.evaluation.scenarios(settings.sandbox)
+        settings, turns = self.settings, self.settings.evaluation.max_turns
+        weights = folder / store.WEIGHTS if settings.arm.stages else None
 
         def keep(episode: Episode) -> None:
             journal.add(episode.record())
             progress.note(stage, len(journal.played), len(scenarios))
 
+        loaded = cache(lambda: self._load(weights))
         if unplayed := [s for s in scenarios if s.key not in journal.played]:
-            untrained = settings.model, self._warm_start.folder() if self._warm_start else None
-            agent = LocalAgent.load(
-                *((weights, None) if weights else untrained),
-                precision=store.read_manifest(self.work)["precision"],
-                max_new_tokens=settings.max_new_tokens,
-            )
+            agent = LocalAgent(*loaded(), settings.max_new_tokens)
             progress.note(stage, len(journal.played), len(scenarios))
-            turns, at_once = settings.evaluation.max_turns, self.profile.batch_size
+            at_once = self.profile.batch_size
             rollout(agent, unplayed, max_turns=turns, batch_size=at_once, on_episode=keep)
-        return [journal.played[scenario.key] for scenario in scenarios]
+            del agent
+        records = [journal.played[scenario.key] for scenario in scenarios]
+        if settings.probes and not (folder / store.PROBES).exists():
+            episodes = [replay(*pair, turns) for pair in zip(records, scenarios, strict=True)]
+            model, tokenizer = loaded()
+            readings = probe(model, self._load(None)[0], tokenizer, episodes)
+            with written_whole(folder / store.PROBES) as draft:
+                store.write_curve(draft, readings)
+        return records
+
+    def _load(self, weights: Path | None) -> tuple[Any, Any]:
+        """Without `weights`, the profile's model as it is."""
+        from openagent_lib.models.loading import device, load_model
+
+        untrained = self.settings.model, self._warm_start.folder() if self._warm_start else None
+        found = resolve_weights(*((weights, None) if weights else untrained))
+        precision = store.read_manifest(self.work)["precision"]
+        model, tokenizer = load_model(found.model, found.adapters, precision)
+        return model.to(device()), tokenizer
 
     @cached_property
     def _identity(self) -> Record:
@@ -182,8 +206,10 @@ class Run:
             raise InputError(f"Another process is working on {self.folder}.") from None
         with lock:
             if not self._has_work_to_lose():
+                more = settings.arm.more_shifts.shifts if settings.arm.more_shifts else ()
+                shifts = (*settings.evaluation.shifts, *more)
                 started = {
-                    "seen": kinds_seen(settings.evaluation.shifts, settings.arm, self._warm_start),
+                    "seen": kinds_seen(shifts, settings.arm, self._warm_start),
                     "precision": settled(settings.precision),
                     "backend": chosen_backend(settings.backend) if settings.arm.stages else None,
                     **provenance(),

@@ -2,7 +2,7 @@
 
 import json
 import lzma
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +17,7 @@ EPISODES = "episodes.jsonl"
 PACKED_EPISODES = "episodes.jsonl.xz"
 CURVE = "training.csv"
 GRPO_CURVE = "grpo.csv"
+PROBES = "probes.csv"
 WEIGHTS = "weights"
 
 
@@ -25,7 +26,7 @@ def step_folder(step: int) -> str:
     return f"step-{step}"
 
 
-def write_curve(path: Path, curve: list[dict[str, float]]) -> None:
+def write_curve(path: Path, curve: Sequence[Record]) -> None:
     pd.DataFrame(curve).to_csv(path, index=False, float_format="%.5g")
 
 

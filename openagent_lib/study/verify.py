@@ -7,7 +7,7 @@ from pathlib import Path
 
 from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.conversation import Conversation, Reply
-from openagent_lib.episode import Record
+from openagent_lib.episode import Episode, Record
 from openagent_lib.loop import rollout
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.scenario import Scenario
@@ -15,6 +15,7 @@ from openagent_lib.settings import validated
 from openagent_lib.study import store
 from openagent_lib.study.evaluate import SUMMARY, summary_csv
 from openagent_lib.study.evaluation import Evaluation, fingerprint
+from openagent_lib.study.profiles import RunSettings
 
 
 def can_replay(folder: Path) -> bool:
@@ -34,9 +35,13 @@ def verify(folder: Path) -> tuple[int, list[str]]:
         if manifest["fingerprint"] != fingerprint(sandbox, evaluation):
             commit = manifest.get("commit")
             return count, [f"made with another sandbox; verify it at its commit, {commit}"]
-        scenarios, turns = evaluation.scenarios(sandbox), evaluation.max_turns
+        run = validated(settings, RunSettings, source) if manifest["kind"] == "run" else None
+        scenarios = run.scenarios() if run else evaluation.scenarios(sandbox)
+        turns = evaluation.max_turns
         found += _differences(records, scenarios, turns)
-        for name in map(store.step_folder, settings.get("arm", {}).get("evaluate_at", ())):
+        steps = run.arm.evaluate_at if run else ()
+        scenarios = run.scenarios(earlier=True) if run and steps else []
+        for name in map(store.step_folder, steps):
             earlier = store.read_episodes(folder / name)
             found += (f"{name} {each}" for each in _differences(earlier, scenarios, turns))
             count += len(earlier)
@@ -55,12 +60,12 @@ def _differences(records: list[Record], scenarios: list[Scenario], max_turns: in
             yield f"{_named(key)}: recorded {counts[key]} times, not {int(key in planned)}"
     for record in records:
         if scenario := planned.get(store.key_of(record)):
-            replayed = _replay(record, scenario, max_turns)
+            replayed = replay(record, scenario, max_turns).record()
             if changed := [key for key in replayed if replayed[key] != record.get(key)]:
                 yield f"{_named(scenario.key)}: differs in {', '.join(changed)}"
 
 
-def _replay(record: Record, scenario: Scenario, max_turns: int) -> Record:
+def replay(record: Record, scenario: Scenario, max_turns: int) -> Episode:
     said = [m for m in record["messages"] if m.get("role") == "assistant"]
     replies = [Reply(str(m.get("raw", m.get("content"))), note=m.get("note")) for m in said]
     if replies and record.get("outcome") in ("cut_off", "not_run"):
@@ -70,7 +75,7 @@ def _replay(record: Record, scenario: Scenario, max_turns: int) -> Record:
     def recorded_agent(conversations: Sequence[Conversation]) -> list[Reply]:
         return [next(remaining, Reply("", "not_run"))]
 
-    return rollout(recorded_agent, [scenario], max_turns=max_turns)[0].record()
+    return rollout(recorded_agent, [scenario], max_turns=max_turns)[0]
 
 
 def _named(key: tuple[str, str, str]) -> str:

@@ -1,7 +1,7 @@
-"""A LoRA layer that adds to its output in place. On a CPU, moving memory is much of a step."""
+"""Quicker LoRA layers: in place on a CPU, and merged for a GPU's rollouts."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -9,13 +9,30 @@ import torch
 from peft.tuners import lora
 from torch import Tensor
 
+_MOST_WEIGHTS = 500_000_000  # Of a larger model, a second copy might not fit.
+
+
+def lora_in_place(model: Any) -> AbstractContextManager[None]:
+    """PEFT makes four tensors the size of a layer's output, where one will do."""
+    return _with_forward(model, lambda layer: partial(_forward, layer))
+
+
+def lora_merged(model: Any) -> AbstractContextManager[None]:
+    """One product a layer, on a merged copy of its weight. Not for training: it has no gradient."""
+
+    @torch.no_grad()
+    def merged(layer: Any) -> Any:
+        weight = (layer.weight + layer.get_delta_weight("default")).to(layer.weight.dtype)
+        return partial(torch.nn.functional.linear, weight=weight, bias=layer.bias)
+
+    return _with_forward(model, merged) if model.num_parameters() < _MOST_WEIGHTS else nullcontext()
+
 
 @contextmanager
-def lora_in_place(model: Any) -> Iterator[None]:
-    """PEFT makes four tensors the size of a layer's output, where one will do."""
+def _with_forward(model: Any, forward_for: Callable[[Any], Any]) -> Iterator[None]:
     layers = [layer for layer in model.modules() if _is_plain_lora(layer)]
     for layer in layers:
-        layer.forward = partial(_forward, layer)
+        layer.forward = forward_for(layer)
     try:
         yield
     finally:

@@ -6,6 +6,7 @@ that met the same scenario, so a noisy one is never blamed for its noise.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -19,7 +20,12 @@ from trl.trainer.utils import split_tensor_dict
 from openagent_lib.agents.local import LearningAgent
 from openagent_lib.conversation import Conversation
 from openagent_lib.loop import rollout
-from openagent_lib.models.attention import can_share_prompt, logits_at, merge_beginnings
+from openagent_lib.models.attention import (
+    calls_are_dear,
+    can_share_prompt,
+    logits_at,
+    merge_beginnings,
+)
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox.interfaces import Interface
 from openagent_lib.scenario import Scenario
@@ -29,6 +35,7 @@ from openagent_lib.training.cipr import penalty_for
 from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, trainable
 from openagent_lib.training.compute import Compute
 from openagent_lib.training.curriculum import Curriculum
+from openagent_lib.training.fused_lora import lora_merged
 from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.rewards import advantages, reward, succeeded
 from openagent_lib.training.stages import GrpoStage
@@ -74,7 +81,11 @@ class EpisodeTrainer(GRPOTrainer):
             for number in prompts[::size]
         ]
         scenarios = [scenario for group in groups for scenario in group.scenarios]
-        with self.agent.playing() as entropies:
+        merging = can_share_prompt(self.model) and calls_are_dear(self.accelerator.device)
+        with (
+            self.agent.playing() as entropies,
+            lora_merged(self.model) if merging else nullcontext(),
+        ):
             episodes = rollout(
                 self.agent, scenarios, max_turns=stage.max_turns, batch_size=stage.episodes_at_once
             )

@@ -1,8 +1,10 @@
+import pytest
 import torch
 
 from openagent_lib.models.attention import logits_at, merge_beginnings
 
 
+@pytest.mark.usefixtures("either_layout")
 def test_merged_texts_hold_each_beginning_once_and_give_the_plain_logits(tiny_model):
     texts = [[5, 6, 7, 8], [5, 6, 7, 8], [5, 6, 9], [5, 6], [5, 6, 7, 3, 4], [8, 6]]
     ids, layout, places = merge_beginnings(texts)

@@ -34,6 +34,7 @@ def one_by_one(model, ids, context):
         (PlainDecoder, "gpt2"),
     ],
 )
+@pytest.mark.usefixtures("either_layout")
 def test_same_greedy_tokens_over_ragged_turns_and_mixed_prompts(tiny_model, decoder, family):
     model, rng = tiny_model(family), Random(0)
 
@@ -81,6 +82,7 @@ class Hindsight(Guesser):
 
 
 @pytest.mark.parametrize("temperature", [0, 0.3])
+@pytest.mark.usefixtures("either_layout")
 def test_guesses_save_passes_and_change_no_token(tiny_model, temperature):
     # Among 49,152 nearly even chances, fp32's rounding could move a sample to its neighbour.
     model, passes = tiny_model().double(), []
@@ -107,6 +109,7 @@ def test_guesses_save_passes_and_change_no_token(tiny_model, temperature):
         assert fewer_passes < plain_passes
 
 
+@pytest.mark.usefixtures("either_layout")
 def test_forked_samples_are_those_of_a_plain_model_with_the_same_dice(tiny_model):
     model, count = tiny_model(), 10
     torch.manual_seed(1)

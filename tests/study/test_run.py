@@ -1,6 +1,7 @@
 import errno
 import json
 import shutil
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -151,6 +152,23 @@ def test_an_earlier_step_is_evaluated_with_its_own_weights(tiny_profile, tmp_pat
     assert verify(run.folder) == (16, [])
     (run.folder / "step-2" / store.PACKED_EPISODES).write_bytes(store.packed(final[1:]))
     assert "step-2 closed" in verify(run.folder)[1][0]
+
+
+def test_an_arm_may_play_more_shifts_at_the_end_and_fewer_on_the_way(tiny_profile, tmp_path):
+    arm = {
+        "sft": {"tasks": 4, "episodes_per_row": 1, "learning_rate": 0.1},
+        "evaluate_at": [2],
+        "earlier_sample": {"tasks": 3, "shifts": ["format_shift"], "touched_per_shift": 1},
+        "more_shifts": {"shifts": ["typos", "identity_erasure"], "touched_per_shift": 3},
+    }
+    run = Run(tiny_profile(arms={"sft": arm}, probes=True), "sft", 0, tmp_path)
+    final, earlier = run.evaluate(), store.read_episodes(run.folder / "step-2")
+    assert Counter(r["shift"] for r in final) == {"closed": 6, "identity_erasure": 2, "typos": 3}
+    assert Counter(r["shift"] for r in earlier) == {"closed": 3, "format_shift": 1}
+    assert verify(run.folder) == (15, [])
+    assert store.read_manifest(run.folder)["seen"]["typos"] == "never"
+    readings = [pd.read_csv(run.folder / at / store.PROBES) for at in (".", "step-2")]
+    assert [(each["kl"] > 0).sum() for each in readings] == [6, 3]
 
 
 def test_a_run_from_before_a_setting_existed_is_still_used(tiny_profile, tmp_path):

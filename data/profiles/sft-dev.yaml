@@ -1,0 +1,26 @@
+# Every setting of SFT that was tried, on all closed tasks of the dev split.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+evaluation: {split: dev, tasks: 176, shifts: [], max_turns: 10}
+arms:
+  base: {}
+  sft_800:
+    sft: &sft
+      {tasks: 800, episodes_per_row: 8, learning_rate: 1.0e-3, lora_rank: 8, checkpoint_every: 50}
+  sft_800_faster:
+    sft: {<<: *sft, learning_rate: 2.0e-3}
+  sft_1600:
+    sft: {<<: *sft, tasks: 1600}
+  sft_1600_faster:
+    sft: {<<: *sft, tasks: 1600, learning_rate: 2.0e-3}
+  sft_reasoned_800:
+    sft: {<<: *sft, remarks: planning}
+  sft_full_800:
+    sft: &full {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 200}
+  sft_full_800_faster:
+    sft: {<<: *full, learning_rate: 3.0e-4}
+  sft_full_1600:
+    sft: {<<: *full, tasks: 1600}
+  sft_full_1600_faster:
+    sft: {<<: *full, tasks: 1600, learning_rate: 3.0e-4}
