@@ -20,7 +20,3 @@ arms:
     sft: &full {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 200}
   sft_full_800_faster:
     sft: {<<: *full, learning_rate: 3.0e-4}
-  sft_full_1600:
-    sft: {<<: *full, tasks: 1600}
-  sft_full_1600_faster:
-    sft: {<<: *full, tasks: 1600, learning_rate: 3.0e-4}
