@@ -73,18 +73,16 @@ class Evaluation(Settings):
         return sum((self._under(shift, closed) for shift in shifts), closed)
 
     def _under(self, shift: Shift, closed: Sequence[Scenario]) -> list[Scenario]:
-        by_variant = [[shift(s, v, self.seed) for s in closed] for v in shift.variants]
-        every = [scenario for scenarios in by_variant for scenario in scenarios]
         if self.touched_per_shift is None:
+            every = (shift(s, variant, self.seed) for variant in shift.variants for s in closed)
             # A shift that makes tasks unsolvable is about refusals, so it runs on those alone.
             return [s for s in every if s.expected is None or not shift.unsolvable]
-        touched = [[s for s in scenarios if s.condition.touched] for scenarios in by_variant]
-        share = sum(map(len, touched)) / len(every)
+        touched = [[s for s in closed if shift.touches(s, variant)] for variant in shift.variants]
+        share = sum(map(len, touched)) / (len(closed) * len(touched))
         count = shift.id in self.main_shifts and self.touched_per_main_shift
-        return [
-            replace(scenario, condition=replace(scenario.condition, touched_share=share))
-            for scenario in _spread(touched, count or self.touched_per_shift, self.each_task_once)
-        ]
+        chosen = _spread(touched, count or self.touched_per_shift, self.each_task_once)
+        shifted = (shift(scenario, shift.variants[at], self.seed) for at, scenario in chosen)
+        return [replace(s, condition=replace(s.condition, touched_share=share)) for s in shifted]
 
 
 class Sample(Settings):
@@ -95,8 +93,10 @@ class Sample(Settings):
     tasks: PositiveInt | None = None
 
 
-def _spread(groups: list[list[Scenario]], count: int, each_task_once: bool) -> list[Scenario]:
-    """Up to `count`, as evenly from the groups as they allow. Groups stay together."""
+def _spread(
+    groups: list[list[Scenario]], count: int, each_task_once: bool
+) -> list[tuple[int, Scenario]]:
+    """Up to `count`, as evenly from the groups as they allow, each with its group's number."""
     taken: list[tuple[int, Scenario]] = []
     used: set[str] = set()
     unused = [(s for s in group if not (each_task_once and s.task in used)) for group in groups]
@@ -105,7 +105,7 @@ def _spread(groups: list[list[Scenario]], count: int, each_task_once: bool) -> l
             if scenario := next(group, None):
                 taken.append((at, scenario))
                 used.add(scenario.task)
-    return [scenario for _, scenario in sorted(taken[:count], key=lambda each: each[0])]
+    return sorted(taken[:count], key=lambda each: each[0])
 
 
 @cache
