@@ -10,11 +10,31 @@ from matplotlib.figure import Figure
 from openagent_lib.shifts import TIERS
 
 _PALETTE = sns.color_palette("colorblind")
+# There are more arms than safe colours, so arms that a chapter compares differ in both.
 _LOOKS = {
-    "base": (_PALETTE[7], "o"),
-    "sft": (_PALETTE[0], "s"),
-    "grpo": (_PALETTE[1], "D"),
-    "paft": (_PALETTE[2], "^"),
+    arm: (_PALETTE[colour], marker)
+    for arm, (colour, marker) in {
+        "base": (7, "o"),
+        "sft": (0, "s"),
+        "sft_full": (5, "v"),
+        "sft_reasoned": (4, "P"),
+        "sft_reworded": (9, "X"),
+        "grpo": (1, "D"),
+        "paft": (2, "^"),
+        "paft_efp": (3, "<"),
+        "paft_sbp": (4, ">"),
+        "paft_srp": (9, "v"),
+        "paft_a20": (5, "p"),
+        "paft_a40": (6, "h"),
+        "paft_grpo": (3, "d"),
+        "sft_dr": (9, "<"),
+        "sft_cipr": (4, ">"),
+        "grpo_dr": (5, "p"),
+        "grpo_cipr": (6, "h"),
+        "grpo_noisy": (3, "X"),
+        "grpo_noisy_flat": (5, "P"),
+        "grpo_noisy_all": (4, "v"),
+    }.items()
 }
 _SPARE_LOOKS = list(zip([*_PALETTE[3:7], *_PALETTE[8:]], "vPX*<>", strict=True))
 
@@ -27,7 +47,7 @@ def in_book_order(arms: Iterable[str]) -> list[str]:
 def fall_figure(rows: pd.DataFrame) -> Figure:
     """One arm's accuracy on each shift's touched tasks, closed and then shifted."""
     arm, heights = rows["arm"].iloc[0], range(len(rows))
-    colour, marker = _looks([arm])[arm]
+    colour, marker = looks_of([arm])[arm]
     closed, shifted = rows["closed_accuracy_on_touched"], rows["touched_accuracy"]
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 1 + 0.32 * len(rows)), layout="constrained")
@@ -46,7 +66,7 @@ def fall_figure(rows: pd.DataFrame) -> Figure:
         axes.set_yticks(heights, rows["shift"])
         axes.set(xlim=(-2, 102), ylim=(len(rows) - 0.4, -0.6), xlabel="Tasks solved (%)")
         axes.grid(axis="y", visible=False)
-        _legend_above(figure, axes)
+        legend_above(figure, axes)
     return figure
 
 
@@ -65,13 +85,13 @@ def accuracy_figure(summaries: pd.DataFrame) -> Figure:
             title = "The training world" if pd.isna(tier) else f"Tier {tier}: {TIERS[tier]}"
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         panels[-1, 0].set_xlabel("Accuracy on the tasks touched (%)")
-        _legend_above(figure, panels[0, 0])
+        legend_above(figure, panels[0, 0])
     return figure
 
 
 def loss_figure(curves: pd.DataFrame) -> Figure:
     """`curves` has the columns `arm`, `step` and `loss`."""
-    colours = {arm: colour for arm, (colour, _) in _looks(list(curves["arm"].unique())).items()}
+    colours = {arm: colour for arm, (colour, _) in looks_of(list(curves["arm"].unique())).items()}
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 2.8), layout="constrained")
         axes = figure.subplots()
@@ -90,7 +110,7 @@ def signal_figure(log: pd.DataFrame) -> Figure:
         "agent_tokens": "Agent tokens an episode",
     }
     means = log.groupby("arm")[list(titles)].rolling(8).mean().droplevel("arm")
-    colours = {arm: colour for arm, (colour, _) in _looks(list(log["arm"].unique())).items()}
+    colours = {arm: colour for arm, (colour, _) in looks_of(list(log["arm"].unique())).items()}
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 4.6), layout="constrained")
         panels = figure.subplots(2, 2, sharex=True).flatten()
@@ -101,18 +121,18 @@ def signal_figure(log: pd.DataFrame) -> Figure:
             )  # fmt: skip
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
             axes.set(xlabel="Training step", ylabel="", ylim=(0, 1.1 * means[column].max()))
-        _legend_above(figure, panels[0])
+        legend_above(figure, panels[0])
     return figure
 
 
-def _looks(arms: list[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
+def looks_of(arms: list[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
     others = [arm for arm in arms if arm not in _LOOKS]
     spare = {arm: _SPARE_LOOKS[i % len(_SPARE_LOOKS)] for i, arm in enumerate(others)}
     return {arm: (_LOOKS | spare)[arm] for arm in arms}
 
 
 def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> None:
-    shifts, looks = list(rows["shift"].unique()), _looks(arms)
+    shifts, looks = list(rows["shift"].unique()), looks_of(arms)
     offset = (rows["arm"].map(arms.index) - (len(arms) - 1) / 2) * 0.6 / len(arms)
     rows = rows.assign(height=rows["shift"].map(shifts.index) + offset)
     colours = {arm: colour for arm, (colour, _) in looks.items()}
@@ -128,7 +148,7 @@ def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> 
     axes.grid(axis="y", visible=False)
 
 
-def _legend_above(figure: Figure, source: Axes) -> None:
+def legend_above(figure: Figure, source: Axes) -> None:
     handles, labels = source.get_legend_handles_labels()
     for axes in figure.axes:
         if legend := axes.get_legend():

@@ -1,12 +1,12 @@
 """Display helpers for the chapters. Whatever a user or a model wrote is shown as text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
-from IPython.display import HTML, Image
+from IPython.display import HTML, Image, Markdown
 from matplotlib.figure import Figure
 
 from openagent_lib.conversation import Call
@@ -114,6 +114,14 @@ def as_table(frame: pd.DataFrame) -> HTML:
     """Without the index, and with empty cells left empty."""
     page = frame.to_html(index=False, border=0, na_rep="", float_format="{:.1f}".format)
     return HTML(f'<div style="overflow-x:auto">{page}</div>')  # type: ignore[no-untyped-call]
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def markdown(*paragraphs: str) -> Markdown:
+    return Markdown("\n\n".join(filter(None, paragraphs)))  # type: ignore[no-untyped-call]
 
 
 def with_interval(summary: pd.DataFrame, metric: str) -> list[str]:

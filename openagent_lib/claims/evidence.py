@@ -9,21 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from openagent_lib.analysis.intervals import UNDEFINED, Estimate, bounds
-from openagent_lib.shifts.cipr import PERTURBATIONS
+from openagent_lib.shifts import SHIFTS
+from openagent_lib.shifts.cipr import PERTURBATIONS, WITH_NAMES_HIDDEN
+from openagent_lib.shifts.interaction import BACKUP_CONTROL
 from openagent_lib.shifts.noise import NOISES
 
 Metric = Literal[
-    "accuracy", "change", "Δ", "TER", "AES", "refusals", "admissions",
+    "accuracy", "change", "kept", "Δ", "TER", "AES", "refusals", "false refusals", "admissions",
     "calls", "change in calls", "old-tool calls", "new-tool calls", "characters",
 ]  # fmt: skip
 
 # The value itself, then its value in each bootstrap draw. A published figure has no draws.
 Draws = NDArray[np.float64]
 
+_SOLVABLE = [s for s in SHIFTS.values() if s.tier and not s.unsolvable and s != BACKUP_CONTROL]
+
+# Within a pool, every shift weighs the same.
 POOLS = {
+    **{f"tier {n}": [s.id for s in _SOLVABLE if s.tier == n] for n in (1, 2, 3)},
+    "the solvable shifts": [shift.id for shift in _SOLVABLE],
+    "new names": ["synonym_rewriting", "noise_injection", "semantic_trap", "identity_erasure"],
+    "broken tools": ["null_return", "error_return", "tool_redirection"],
+    "the perturbations, names hidden": [shift.id for shift in WITH_NAMES_HIDDEN],
     "the perturbations": [shift.id for shift in PERTURBATIONS],
     "the noises": [shift.id for shift in NOISES],
 }
+POOLS["the tracked shifts"] = [*POOLS["new names"], *POOLS["broken tools"], "logic_inversion"]
 
 
 class Lacking(Exception):

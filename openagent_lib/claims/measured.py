@@ -52,6 +52,14 @@ class Measured(Evidence):
     def steps(self, arm: str) -> set[int]:
         return set(self._arms[arm]["step"]) - {_LAST} if arm in self._arms else set()
 
+    def count(self, arm: str, shift: str, step: int | None = None) -> int:
+        """Of the touched episodes behind a quantity."""
+        rows = self._arms[arm]
+        at_step = rows["step"] == (_LAST if step is None else step)
+        return int(
+            (at_step & rows["touched"] & rows["shift"].isin(POOLS.get(shift, [shift]))).sum()
+        )
+
     def measure(
         self, metric: Metric, arm: str, shift: str, step: int | None
     ) -> tuple[Draws, float]:
@@ -75,6 +83,11 @@ class Measured(Evidence):
                 return 100 * self._rate(touched, "correct")
             case "change":
                 return 100 * self._change(touched)
+            case "kept":
+                before = self._rate(touched, "correct_closed")
+                if before[0] < _FLOOR:
+                    raise Lacking(f"{closed['arm'].iloc[0]} is at the floor")
+                return 100 * self._rate(touched, "correct") / before
             case "Δ":
                 before = self._rate(closed, "correct")
                 if before[0] < _FLOOR:
@@ -87,6 +100,8 @@ class Measured(Evidence):
                 return self._rate(rows[rows["aes"].notna()], "aes")
             case "refusals":
                 return 100 * self._rate(unsolvable, "refused")
+            case "false refusals":
+                return 100 * self._rate(touched, "refused")
             case "admissions":
                 went_on = unsolvable[unsolvable["met_failure"] & ~unsolvable["refused"]]
                 return 100 * self._rate(went_on, "admitted")
@@ -127,6 +142,7 @@ class Measured(Evidence):
         seeds = np.unique(self._arms[arm]["seed"])
         cells = np.zeros((len(seeds), self._task_weights.shape[1]))
         values = rows[column].to_numpy(float) if column else 1
+        values = values / rows["shift"].map(rows["shift"].value_counts()).to_numpy(float)
         np.add.at(cells, (seeds.searchsorted(rows["seed"]), rows["task"].to_numpy()), values)
         return np.asarray((_weights(len(seeds), arm) * (self._task_weights @ cells.T)).sum(axis=1))
 

@@ -1,16 +1,27 @@
 """What the chapters show of a study. Each exhibit copes with a missing arm or shift."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
-from openagent_lib.analysis.failures import failure_mode, went_well
+from openagent_lib.analysis.diagnosis import cause
+from openagent_lib.analysis.failures import went_well
 from openagent_lib.analysis.figures import accuracy_figure, fall_figure
-from openagent_lib.analysis.notebook import as_table, columns, published, transcript, with_interval
+from openagent_lib.analysis.notebook import (
+    as_table,
+    columns,
+    listed,
+    markdown,
+    published,
+    transcript,
+    with_interval,
+)
 from openagent_lib.claims.evidence import Lacking, Metric
+from openagent_lib.claims.measured import Measured
 from openagent_lib.claims.published import Published, paper_tables
 from openagent_lib.episode import Record
 from openagent_lib.files import DATA
@@ -27,7 +38,10 @@ class Exhibits:
     def __init__(self, study: Results, arms: Sequence[str], shifts: Sequence[str] = ()) -> None:
         self.study, self.arms, self.shifts = study, list(arms), ["closed", *shifts]
         wanted = pd.MultiIndex.from_product([self.shifts, self.arms], names=["shift", "arm"])
-        self.rows = wanted.to_frame(index=False).merge(study.summary)
+        # Where no arm is there, another one's summary lends the columns.
+        self._own = study.only(*arms) if set(arms) & set(study.arms) else study.only(study.arms[0])
+        self._summary = self._own.summary_under(shifts)
+        self.rows = wanted.to_frame(index=False).merge(self._summary)
         self._shifted = self.rows[self.rows["shift"] != "closed"]
 
     def scope(self) -> Markdown:
@@ -35,16 +49,25 @@ class Exhibits:
         study = self.study
         trained = {run["arm"]: _training(run["settings"]["arm"]) for run in study.runs.values()}
         settings = study.manifest["settings"]
+        alike = defaultdict(list)
+        for arm in filter(trained.get, self.arms):
+            alike[trained[arm]].append(arm)
         sentences = [
             f"These results are the `{study.manifest['profile']}` profile's, played by "
             f"`{settings['model']}` on the {settings['evaluation']['split']} split.",
-            *(f"`{arm}` trained on {trained[arm]}." for arm in self.arms if trained.get(arm)),
+            *(f"{listed(arms)} trained on {what}." for what, arms in alike.items()),
         ]
         stages = {run["arm"]: run["settings"]["arm"]["grpo"] for run in study.runs.values()}
         if any(stages.get(arm) and stages[arm]["steps"] < _FEW_UPDATES for arm in self.arms):
             sentences.append("**So few updates are no fair test of GRPO.**")
-        if study.episodes["seed"].nunique() == 1:
-            sentences.append("There is one training seed, so read them as provisional.")
+        seeds = Counter(run["arm"] for run in study.runs.values())
+        once = [arm for arm in self.arms if trained.get(arm) and seeds[arm] == 1]
+        if repeated := [arm for arm in self.arms if seeds[arm] > 1]:
+            fewest = min(seeds[arm] for arm in repeated)
+            sentences.append(f"We pool {fewest} training seeds of {listed(repeated)}.")
+        if once:
+            whose = "the others" if repeated else "them"
+            sentences.append(f"With one training seed, read {whose} as provisional.")
         if not all(folder.is_relative_to(RECORDED) for folder in study.runs):
             sentences.append("The prose around them describes the book's recorded runs.")
         lacks = [
@@ -52,21 +75,21 @@ class Exhibits:
             for arm in self.arms
             if arm not in trained
         ]
-        if unplayed := [s for s in self.shifts if s not in set(study.summary["shift"])]:
+        if unplayed := [s for s in self.shifts if s not in set(self._summary["shift"])]:
             lacks.append(
-                f"- Not played: {_listed(unplayed)}. Name them under a profile's "
+                f"- Not played: {listed(unplayed)}. Name them under a profile's "
                 "`evaluation.shifts`, or in `openagent evaluate --shifts`."
             )
-        return _markdown(" ".join(sentences), "\n".join(lacks))
+        return markdown(" ".join(sentences), "\n".join(lacks))
 
     def closed_gain(self, arm: str) -> Markdown:
         closed = self.rows[self.rows["shift"] == "closed"].set_index("arm")
         if not {"base", arm} <= set(closed.index):
-            return _markdown(f"These results cannot compare `{arm}` with `base`.")
+            return markdown(f"These results cannot compare `{arm}` with `base`.")
         before, after = closed["accuracy"][["base", arm]]
-        gain = self.study.gain(arm, over="base")
+        gain = self._own.gain(arm, over="base")
         tasks = self.study.manifest["settings"]["evaluation"]["tasks"]
-        return _markdown(
+        return markdown(
             f"Of {tasks} closed tasks about new places, `base` solves {before:.0f}% and `{arm}` "
             f"{after:.0f}%. Task by task, that is {gain.value:+z.0f} points "
             f"(95% interval {gain.low:z.0f} to {gain.high:z.0f})."
@@ -76,8 +99,9 @@ class Exhibits:
         """In points of accuracy on the same touched tasks, under each shift."""
         rows = self.rows[(self.rows["arm"] == arm) & self.rows["touched_accuracy"].notna()]
         if rows.empty or over not in set(self.rows["arm"]):
-            return _markdown(f"These results cannot compare `{arm}` with `{over}`.")
-        gains = (self.study.gain(arm, over, shift) for shift in rows["shift"])
+            return markdown(f"These results cannot compare `{arm}` with `{over}`.")
+        rate = partial(Measured(self._own.records), "accuracy")
+        gains = ((rate(arm, shift) - rate(over, shift)).estimate for shift in rows["shift"])
         leads = ["{:+z.0f} ({:z.0f} to {:z.0f})".format(*gain) for gain in gains]
         table = {
             "shift": rows["shift"],
@@ -101,10 +125,10 @@ class Exhibits:
             caption.append("Losses are judged against the same tasks in the closed world.")
         for arm, rows in measured.groupby("arm", sort=False):
             hurt = rows[rows["touched_delta_high"] < 0]["shift"].tolist()
-            loss = f"clearly loses under {_listed(hurt)}" if hurt else "shows no clear loss"
+            loss = f"clearly loses under {listed(hurt)}" if hurt else "shows no clear loss"
             caption.append(f"`{arm}` {loss}.")
         picture = published(accuracy_figure(shown), shown, name, folder)
-        display(picture, _markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
+        display(picture, markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
 
     def fall(self, arm: str, name: str, folder: str | None) -> None:
         """Shows what one arm solves of the same tasks, before and after each shift."""
@@ -117,7 +141,7 @@ class Exhibits:
             f"at least {rows['touched_n'].min()} episodes, and its thin line is a 95% interval."
         )
         picture = published(fall_figure(rows), rows, name, folder)
-        display(picture, _markdown(caption))  # type: ignore[no-untyped-call]
+        display(picture, markdown(caption))  # type: ignore[no-untyped-call]
 
     def beside_the_paper(self) -> HTML:
         """Each solvable shift's Δ. The paper's is from its appendix, at its last checkpoint."""
@@ -154,7 +178,7 @@ class Exhibits:
         """How many episodes of each arm went wrong in each way."""
         records = [r for r in self._records() if r["shift"] != "closed" and r["touched"]]
         modes = pd.DataFrame(
-            [(r["arm"], failure_mode(r) or "went well") for r in records], columns=["arm", "how"]
+            [(r["arm"], cause(r) or "went well") for r in records], columns=["arm", "how"]
         )
         counts = pd.crosstab(modes["how"], modes["arm"])
         counts = counts.loc[counts.sum(axis="columns").sort_values(ascending=False).index]
@@ -170,7 +194,7 @@ class Exhibits:
             if record["shift"] == shift and record["touched"]:
                 tasks[record["variant"], record["task"]].setdefault(record["arm"], record)
         if not tasks:
-            return _markdown(f"These results hold no episode of {_listed(arms)} under `{shift}`.")
+            return markdown(f"These results hold no episode of {listed(arms)} under `{shift}`.")
 
         def interest(played: dict[str, Record]) -> tuple[int, int]:
             own = played.values()
@@ -180,9 +204,7 @@ class Exhibits:
         return columns({arm: transcript(played[arm]) for arm in arms if arm in played})
 
     def _records(self) -> list[Record]:
-        return [
-            r for r in self.study.records if r["arm"] in self.arms and r["shift"] in self.shifts
-        ]
+        return [r for r in self._own.records if r["arm"] in self.arms and r["shift"] in self.shifts]
 
     def _profile_with(self, arm: str) -> str:
         """`pilot` has every arm of the book."""
@@ -210,11 +232,3 @@ def _printed(paper: Published, metric: Metric, arm: str, shift: str) -> float:
         return float(paper.measure(metric, arm, shift, None)[0][0])
     except Lacking:
         return math.nan
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
-def _markdown(*paragraphs: str) -> Markdown:
-    return Markdown("\n\n".join(filter(None, paragraphs)))  # type: ignore[no-untyped-call]

@@ -1,5 +1,6 @@
 """Read the finished runs of one profile, for the chapters."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +53,14 @@ class Results:
         """Of the first run. The model, the sandbox and the evaluation are the same in all."""
         return next(iter(self.runs.values()))
 
+    @property
+    def arms(self) -> list[str]:
+        return list(dict.fromkeys(manifest["arm"] for manifest in self.runs.values()))
+
+    def only(self, *arms: str) -> "Results":
+        """Those of these arms that there are. A study is large, and this reads no other."""
+        return Results({f: m for arm in arms for f, m in self.runs.items() if m["arm"] == arm})
+
     def gain(self, arm: str, over: str, shift: str = "closed") -> Estimate:
         """By how many points one arm beats another on the same touched tasks."""
         rows = self.episodes[(self.episodes["shift"] == shift) & self.episodes["touched"]]
@@ -61,7 +70,7 @@ class Results:
 
     @cached_property
     def records(self) -> list[Record]:
-        """Every episode, with its `arm` and `seed` added."""
+        """Every episode of the final weights, with its `arm` and `seed` added."""
         return [
             record | {"arm": manifest["arm"], "seed": manifest["seed"]}
             for folder, manifest in self.runs.items()
@@ -69,15 +78,19 @@ class Results:
         ]
 
     @cached_property
-    def scoreboard(self) -> Scoreboard:
-        """The verdicts on the papers' claims. These read the earlier checkpoints too."""
-        earlier = [
+    def earlier_records(self) -> list[Record]:
+        """Those of the checkpoints before the last, which also have a `step`."""
+        return [
             record | {"arm": manifest["arm"], "seed": manifest["seed"], "step": step}
             for folder, manifest in self.runs.items()
             for step in manifest["settings"]["arm"]["evaluate_at"]
             for record in store.read_episodes(folder / store.step_folder(step))
         ]
-        return scoreboard(self.records + earlier)
+
+    @cached_property
+    def scoreboard(self) -> Scoreboard:
+        """The verdicts on the papers' claims. These read the earlier checkpoints too."""
+        return scoreboard(self.records + self.earlier_records)
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
@@ -86,7 +99,13 @@ class Results:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """One row for each arm and shift, over all seeds, with the kinds it had `seen`."""
-        arms = self.episodes.groupby("arm", sort=False)
+        return self.summary_under(self.episodes["shift"].unique())
+
+    def summary_under(self, shifts: Iterable[str]) -> pd.DataFrame:
+        """The summary's rows for these shifts and `closed`."""
+        arms = self.episodes[self.episodes["shift"].isin(["closed", *shifts])].groupby(
+            "arm", sort=False
+        )
         seen = {manifest["arm"]: manifest["seen"] for manifest in self.runs.values()}
         summary = pd.concat([summarise(rows).assign(arm=arm) for arm, rows in arms])
         pairs = zip(summary["arm"], summary["shift"], strict=True)
@@ -94,12 +113,19 @@ class Results:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        curves = [
-            pd.read_csv(folder / store.CURVE).assign(arm=manifest["arm"], seed=manifest["seed"])
+        return self._tables(store.CURVE)
+
+    @cached_property
+    def grpo_curves(self) -> pd.DataFrame:
+        return self._tables(store.GRPO_CURVE)
+
+    def _tables(self, name: str) -> pd.DataFrame:
+        tables = [
+            pd.read_csv(folder / name).assign(arm=manifest["arm"], seed=manifest["seed"])
             for folder, manifest in self.runs.items()
-            if (folder / store.CURVE).exists()
+            if (folder / name).exists()
         ]
-        return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def _check_comparable(runs: dict[Path, Record]) -> None:

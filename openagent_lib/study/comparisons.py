@@ -1,0 +1,156 @@
+"""Arms against each other on pooled tests, at the end of training and along it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+from matplotlib.figure import Figure
+
+from openagent_lib.analysis.comparison_figures import path_figure, ranking_figure, shares_figure
+from openagent_lib.analysis.diagnosis import CAUSES, cause
+from openagent_lib.analysis.intervals import ratio
+from openagent_lib.analysis.notebook import as_table, markdown, published
+from openagent_lib.claims.evidence import POOLS, Metric
+from openagent_lib.claims.measured import Measured
+from openagent_lib.episode import Record
+from openagent_lib.study import store
+from openagent_lib.study.arms import Arm
+from openagent_lib.study.results import Results
+
+# By title: a metric, and a shift or a pool of them.
+Tests = Mapping[str, tuple[Metric, str]]
+
+_COLUMNS = ["arm", "test", "step", "progress", "n", "value", "low", "high"]
+
+
+class Comparisons:
+    """What a result lacks is left out. Intervals draw tasks, and each arm's own seeds."""
+
+    def __init__(self, study: Results, arms: Sequence[str]) -> None:
+        self.study = study.only(*arms)
+        self._records = self.study.records + self.study.earlier_records
+        self.evidence = Measured(self._records) if self._records else None
+        self._last = {run["arm"]: _last_step(run) for run in self.study.runs.values()}
+
+    def scores(self, tests: Tests, along: bool = False) -> pd.DataFrame:
+        """One row for each arm and test and, `along` training, for each checkpoint."""
+        rows = []
+        for arm in self.study.arms:
+            assert self.evidence
+            steps: list[int | None] = [*sorted(self.evidence.steps(arm) if along else ()), None]
+            for step in steps:
+                for title, (metric, shift) in tests.items():
+                    found = self.evidence(metric, arm, shift, step)
+                    count = self.evidence.count(arm, shift, step)
+                    rows.append((arm, title, *self._when(arm, step), count, *found.estimate))
+        return pd.DataFrame(rows, columns=_COLUMNS).dropna(subset="value")
+
+    def readings(self, column: str, shifts: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+        """Like `scores`, for a probe: `old` or `new` in percent, or `kl` in nats a token."""
+        tables = [
+            pd.read_csv(path).assign(arm=run["arm"], seed=run["seed"], step=step)
+            for folder, run in self.study.runs.items()
+            for step, path in _probe_files(folder, run)
+            if path.exists()
+        ]
+        rows = []
+        for title, names in shifts.items() if any(column in t for t in tables) else ():
+            probed = pd.concat(tables).query("shift in @names", local_dict={"names": names})
+            for (arm, step), own in probed.groupby(["arm", "step"], sort=False):
+                percent = own.assign(percent=100 * own[column])
+                found = ratio(own, "kl", "tokens") if column == "kl" else ratio(percent, "percent")
+                rows.append((arm, title, *self._when(str(arm), int(str(step))), len(own), *found))
+        return pd.DataFrame(rows, columns=_COLUMNS)
+
+    def causes(self, shift: str, along: bool = False) -> pd.DataFrame:
+        """The percentage of touched episodes lost to each cause. Every shift weighs the same."""
+        shifts = POOLS.get(shift, [shift])
+        rows = pd.DataFrame(
+            [
+                (r["arm"], r.get("step", self._last[r["arm"]]), r["shift"], cause(r) or "")
+                for r in (self._records if along else self.study.records)
+                if r["touched"] and r["shift"] in shifts
+            ],
+            columns=["arm", "step", "shift", "cause"],
+        )
+        if rows.empty:
+            return pd.DataFrame()
+        by_shift = pd.crosstab(
+            [rows["arm"], rows["step"], rows["shift"]], rows["cause"], normalize="index"
+        )
+        shares = 100 * by_shift.groupby(["arm", "step"]).mean().reindex(
+            columns=CAUSES, fill_value=0
+        )
+        shares = shares.reindex(self.study.arms, level="arm")
+        return (shares if along else shares.droplevel("step")).T
+
+    def leads(self, tests: Tests, *pairs: tuple[str, str]) -> HTML | Markdown:
+        """In points, for each (arm, control), with a 95% interval."""
+        columns = {
+            f"{arm} − {over}": [
+                (self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)).estimate
+                for metric, shift in tests.values()
+            ]
+            for arm, over in pairs
+            if self.evidence and {arm, over} <= set(self.study.arms)
+        }
+        if not columns:
+            return markdown("These results lack the arms to compare.")
+        cells = {
+            pair: [
+                "" if pd.isna(e.value) else "{:+z.0f} ({:z.0f} to {:z.0f})".format(*e) for e in es
+            ]
+            for pair, es in columns.items()
+        }
+        return as_table(pd.DataFrame({"test": [t.replace("\n", " ") for t in tests]} | cells))
+
+    def _when(self, arm: str, step: int | None) -> tuple[int, float]:
+        step = self._last[arm] if step is None else step
+        return step, 100 * step / max(self._last[arm], 1)
+
+
+def show_ranking(rows: pd.DataFrame, finding: str, name: str, folder: str | None) -> None:
+    if len(rows):
+        _show(ranking_figure(rows), rows, f"**{finding}** {_sizes(rows)}", name, folder)
+
+
+def show_paths(
+    rows: pd.DataFrame,
+    finding: str,
+    name: str,
+    folder: str | None,
+    *,
+    y_label: str,
+    x: str = "progress",
+    x_label: str = "Share of training done (%)",
+) -> None:
+    """Where there is one checkpoint for each arm, there is no path to show."""
+    if rows.duplicated(["arm", "test"]).any():
+        figure = path_figure(rows, x, x_label, y_label)
+        _show(figure, rows, f"**{finding}** {_sizes(rows)}", name, folder)
+
+
+def show_shares(shares: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:
+    if len(shares):
+        _show(shares_figure(shares), shares.reset_index(), caption, name, folder)
+
+
+def _show(figure: Figure, data: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:
+    display(published(figure, data, name, folder), markdown(caption))  # type: ignore[no-untyped-call]
+
+
+def _sizes(rows: pd.DataFrame) -> str:
+    sizes = " to ".join(f"{n:,}" for n in sorted({rows["n"].min(), rows["n"].max()}))
+    return f"A point rests on {sizes} episodes, and its line is a 95% interval."
+
+
+def _probe_files(folder: Path, run: Record) -> Iterator[tuple[int, Path]]:
+    for step in run["settings"]["arm"]["evaluate_at"]:
+        yield step, folder / store.step_folder(step) / store.PROBES
+    yield _last_step(run), folder / store.PROBES
+
+
+def _last_step(run: Record) -> int:
+    stages = Arm.model_validate(run["settings"]["arm"]).stages
+    return stages[-1].steps if stages else 0
