@@ -81,7 +81,7 @@ def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study, summary):
 
 
 def test_only_grpos_longest_setting_reaches_the_aim_and_it_learns_no_distance():
-    tuning = Results.load(DATA / "tuning" / "fp32")
+    tuning = Results.load(DATA / "tuning" / "fp32", "grpo-dev")
     gains = {arm: tuning.gain(arm, over="base") for arm in tuning.summary["arm"]}
     assert [arm for arm, gain in gains.items() if gain.value >= 15] == ["grpo_longer"]
     assert gains["grpo_longer"].low < 15

@@ -34,5 +34,3 @@ arms:
     grpo: {<<: *double, tasks_per_step: 6, group_size: 8, temperature: 1.0}
   grpo_6x8_slower:
     grpo: {<<: *double, tasks_per_step: 6, group_size: 8, learning_rate: 6.0e-4}
-  grpo_12x16:
-    grpo: {<<: *double, steps: 40, group_size: 16, episodes_per_row: 16, episodes_at_once: 192}

@@ -8,15 +8,17 @@ arms:
   sft_800:
     sft: &sft
       {tasks: 800, episodes_per_row: 8, learning_rate: 1.0e-3, lora_rank: 8, checkpoint_every: 50}
-  sft_800_faster:
-    sft: {<<: *sft, learning_rate: 2.0e-3}
   sft_1600:
     sft: {<<: *sft, tasks: 1600}
   sft_1600_faster:
     sft: {<<: *sft, tasks: 1600, learning_rate: 2.0e-3}
-  sft_reasoned_800:
-    sft: {<<: *sft, remarks: planning}
-  sft_full_800:
-    sft: &full {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 200}
-  sft_full_800_faster:
+  sft_2400:
+    sft: {<<: *sft, tasks: 2400}
+  sft_2400_faster:
+    sft: {<<: *sft, tasks: 2400, learning_rate: 2.0e-3}
+  sft_3200:
+    sft: {<<: *sft, tasks: 3200}
+  sft_full_2400:
+    sft: &full {<<: *sft, tasks: 2400, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 300}
+  sft_full_2400_faster:
     sft: {<<: *full, learning_rate: 3.0e-4}
