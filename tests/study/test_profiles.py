@@ -1,9 +1,13 @@
+from collections import Counter
+
 import pytest
 
 from openagent_lib import InputError
 from openagent_lib.sandbox import Sandbox
+from openagent_lib.shifts import SHIFTS
 from openagent_lib.study.evaluation import Evaluation
 from openagent_lib.study.profiles import PROFILES, load_profile
+from openagent_lib.study.reproduce import planned_runs
 
 QUICK = (PROFILES / "quick.yaml").read_text()
 
@@ -25,6 +29,10 @@ def test_a_profile_as_windows_saves_it(tmp_path, encoding):
         (QUICK.replace("  base:", "  ../base:"), "arms"),
         (QUICK.replace("evaluation:", "evaluation:\n  split: dev"), "test split only"),
         (QUICK.replace("format: 1", "format: 2"), "format"),
+        (QUICK + "repeated: [sfft]", "arm to repeat"),
+        (QUICK.replace("max_turns: 10", "main_shifts: [typos]"), "not among the shifts"),
+        (QUICK.replace("max_turns: 10", "main_shifts: [fatal_error]"), "go together"),
+        (QUICK + "    more_shifts: {shifts: [tpyos], touched_per_shift: 1}", "arm grpo.*tpyos"),
     ],
 )
 def test_a_bad_profile_is_named_with_the_place(tmp_path, text, cause):
@@ -41,3 +49,21 @@ def test_a_small_evaluation_spreads_touched_tasks_over_the_target_tools():
     assert [variants.count(variant) for variant in set(variants)] == [10, 10, 10]
     assert all(scenario.condition.touched for scenario in shifted)
     assert 0.3 < shifted[0].condition.touched_share < 0.45
+
+
+def test_the_cpu_profile_gives_every_shift_its_own_distinct_tasks():
+    profile = load_profile("cpu")
+    scenarios = profile.evaluation.scenarios(profile.sandbox)
+    episodes = Counter(scenario.condition.shift for scenario in scenarios)
+    assert episodes == Counter(shift for shift, _ in {s.key[::2] for s in scenarios})
+    assert set(episodes) == set(SHIFTS)
+    assert min(episodes.values()) == 60
+    assert [episodes[shift] for shift in profile.evaluation.main_shifts] == [200] * 4
+
+
+def test_only_the_repeated_arms_get_the_later_seeds(tiny_profile, tmp_path):
+    stage = {"sft": {"tasks": 2, "learning_rate": 0.1}}
+    profile = tiny_profile(arms={"a": stage, "b": stage}, seeds=[3, 4], repeated=["b"])
+    planned = planned_runs(profile, tmp_path, None, None)
+    assert [(run.arm, run.seed) for run in planned] == [("a", 3), ("b", 3), ("b", 4)]
+    assert len(planned_runs(profile, tmp_path, "a", 4)) == 1
