@@ -1,17 +1,19 @@
 """Arms against each other on pooled tests, at the end of training and along it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from openagent_lib.analysis.comparison_figures import path_figure, ranking_figure, shares_figure
 from openagent_lib.analysis.diagnosis import CAUSES, cause
-from openagent_lib.analysis.intervals import ratio
+from openagent_lib.analysis.intervals import Estimate, ratio
 from openagent_lib.analysis.notebook import as_table, markdown, published
-from openagent_lib.claims.evidence import POOLS, Metric
+from openagent_lib.claims.evidence import POOLS, Metric, Quantity
 from openagent_lib.claims.measured import Measured
 from openagent_lib.episode import Record
 from openagent_lib.study import store
@@ -104,6 +106,13 @@ class Comparisons:
             for pair, es in columns.items()
         }
         return as_table(pd.DataFrame({"test": [t.replace("\n", " ") for t in tests]} | cells))
+
+    def mean_lead(self, arm: str, over: str, shifts: Sequence[str]) -> Estimate:
+        """In points of accuracy, over any shifts."""
+        assert self.evidence
+        rate = partial(self.evidence, "accuracy")
+        draws = sum((rate(arm, shift) - rate(over, shift)).draws for shift in shifts)
+        return Quantity("", np.asarray(draws) / len(shifts)).estimate
 
     def _when(self, arm: str, step: int | None) -> tuple[int, float]:
         step = self._last[arm] if step is None else step
