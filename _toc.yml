@@ -15,10 +15,12 @@ parts:
       - file: notebooks/interaction
       - file: notebooks/reasoning
       - file: notebooks/internalization
+      - file: notebooks/sft_against_grpo
   - caption: Repair
     numbered: 1
     chapters:
       - file: notebooks/paft
+      - file: notebooks/paft_ablations
       - file: notebooks/cipr
       - file: notebooks/noisy_agent
       - file: notebooks/scoreboard

@@ -207,10 +207,10 @@ class Exhibits:
         return [r for r in self._own.records if r["arm"] in self.arms and r["shift"] in self.shifts]
 
     def _profile_with(self, arm: str) -> str:
-        """`pilot` has every arm of the book."""
+        """`cpu` has every arm of the book."""
         own: str = self.study.manifest["profile"]
         shipped = DATA / "profiles" / f"{own}.yaml"
-        return own if shipped.exists() and arm in load_profile(str(shipped)).arms else "pilot"
+        return own if shipped.exists() and arm in load_profile(str(shipped)).arms else "cpu"
 
 
 def _twin(record: Record) -> tuple[str, int, str]:

@@ -23,7 +23,7 @@ def played(study, arm, shift):
 def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
     exhibits = Exhibits(study, ["sft", "sft_cipr"], ["fatal_error", "rule_change"])
     scope = exhibits.scope().data
-    assert "--profile pilot --arm sft_cipr" in scope
+    assert "--profile cpu --arm sft_cipr" in scope
     assert "Not played: `rule_change`." in scope
     assert "cannot compare" in exhibits.closed_gain("sft_cipr").data
     assert "cannot compare" in exhibits.lead("sft_cipr", over="sft").data
