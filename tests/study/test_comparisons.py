@@ -1,0 +1,66 @@
+"""Pooled scores and probes, against sums made by hand."""
+
+from statistics import fmean
+
+import pandas as pd
+import pytest
+
+from openagent_lib.analysis.failures import went_well
+from openagent_lib.claims.evidence import POOLS
+from openagent_lib.files import DATA
+from openagent_lib.study import store
+from openagent_lib.study.comparisons import Comparisons
+from openagent_lib.study.results import Results
+from openagent_lib.study.run import Run
+
+
+@pytest.fixture(scope="module")
+def quick():
+    return Results.load(DATA / "preview")
+
+
+def rate(study, arm, shift, judge=went_well):
+    own = [r for r in study.records if (r["arm"], r["shift"]) == (arm, shift) and r["touched"]]
+    return 100 * fmean(map(judge, own))
+
+
+def test_a_pool_weighs_its_shifts_alike_whatever_their_sizes(quick, monkeypatch):
+    monkeypatch.setitem(POOLS, "both", ["closed", "semantic_trap"])
+    compared = Comparisons(quick, ["sft", "absent"])
+    tests = {"pooled": ("accuracy", "both"), "unplayed": ("accuracy", "typos")}
+    (row,) = compared.scores(tests).to_dict("records")
+    wanted = fmean(rate(quick, "sft", shift) for shift in POOLS["both"])
+    assert (row["n"], row["value"]) == (64 + 24, pytest.approx(wanted))
+    assert compared.causes("both")["sft"].sum() == pytest.approx(100 - wanted)
+
+
+def test_what_is_kept_is_a_share_of_the_same_tasks(quick):
+    own = quick.only("sft").episodes
+    shifted = own[own["shift"] == "semantic_trap"]
+    closed = own[own["shift"] == "closed"].set_index("task")["correct"][shifted["task"]]
+    tests = {"kept": ("kept", "semantic_trap"), "wrong": ("false refusals", "error_return")}
+    scores = Comparisons(quick, ["sft", "paft"]).scores(tests).set_index(["arm", "test"])["value"]
+    assert scores["sft", "kept"] == pytest.approx(100 * shifted["correct"].sum() / closed.sum())
+    refused = rate(quick, "paft", "error_return", lambda r: r["outcome"] == "refused")
+    assert scores["paft", "wrong"] == pytest.approx(refused)
+
+
+def test_a_lead_is_the_mean_difference(quick):
+    shifts = ["closed", "logic_inversion"]
+    lead = Comparisons(quick, ["sft", "paft"]).mean_lead("paft", "sft", shifts)
+    wanted = fmean(rate(quick, "paft", s) - rate(quick, "sft", s) for s in shifts)
+    assert lead.low < lead.value == pytest.approx(wanted)
+    assert "lack" in Comparisons(quick, ["absent"]).leads({}, ("absent", "sft")).data
+
+
+def test_each_checkpoint_gets_its_own_reading(tiny_profile, tmp_path):
+    arm = {"sft": {"tasks": 4, "episodes_per_row": 1, "learning_rate": 0.1}, "evaluate_at": [1]}
+    run = Run(tiny_profile(arms={"sft": arm}, probes=True), "sft", 0, tmp_path)
+    run.evaluate()
+    compared = Comparisons(Results.load(tmp_path), ["sft"])
+    found = compared.readings("kl", {"": ["closed"]})
+    sums = [pd.read_csv(run.folder / at / store.PROBES) for at in ("step-1", ".")]
+    assert list(found["value"]) == pytest.approx([s["kl"].sum() / s["tokens"].sum() for s in sums])
+    assert list(found["progress"]) == [25, 100]
+    assert compared.readings("old", {"": ["identity_erasure"]}).empty
+    assert list(compared.scores({"": ("accuracy", "closed")}, along=True)["step"]) == [1, 4]
