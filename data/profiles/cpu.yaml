@@ -26,8 +26,8 @@ arms:
       ]
   sft:
     sft: &sft
-      {tasks: 800, episodes_per_row: 8, learning_rate: 1.0e-3, lora_rank: 8, checkpoint_every: 25}
-    evaluate_at: &sft_steps [10, 25, 50, 75]
+      {tasks: 2400, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8, checkpoint_every: 50}
+    evaluate_at: &sft_steps [20, 60, 120, 200]
     earlier_sample: &earlier
       tasks: 80
       touched_per_shift: 24
@@ -85,8 +85,8 @@ arms:
     more_shifts: *held_out
 
   sft_full:
-    sft: {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 100}
-    evaluate_at: [10]
+    sft: {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 150}
+    evaluate_at: [20]
     earlier_sample: *earlier
   sft_reworded:
     sft: {<<: *sft, remarks: reworded}
