@@ -1,4 +1,5 @@
-# The recorded study. Its settings were chosen on the dev split, by sft-dev.yaml and grpo-dev.yaml.
+# The whole study, on a small model. Its rates are the best of sft-dev.yaml and grpo-dev.yaml, with
+# half as many demonstrations again, and groups twice as large. Full tuning takes a tenth of LoRA's.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
@@ -85,7 +86,7 @@ arms:
     more_shifts: *held_out
 
   sft_full:
-    sft: {<<: *sft, lora_rank: null, learning_rate: 1.0e-4, checkpoint_every: 150}
+    sft: {<<: *sft, lora_rank: null, learning_rate: 2.0e-4, checkpoint_every: 150}
     evaluate_at: [20]
     earlier_sample: *earlier
   sft_reworded:

@@ -26,11 +26,3 @@ arms:
       temperature: 1.15
   grpo_longer:
     grpo: {<<: *wider, steps: 56}
-  grpo_12x4:
-    grpo: &double {<<: *wider, steps: 56, tasks_per_step: 12, episodes_at_once: 64, checkpoint_every: 8}
-  grpo_6x8:
-    grpo: {<<: *double, tasks_per_step: 6, group_size: 8}
-  grpo_6x8_cooler:
-    grpo: {<<: *double, tasks_per_step: 6, group_size: 8, temperature: 1.0}
-  grpo_6x8_slower:
-    grpo: {<<: *double, tasks_per_step: 6, group_size: 8, learning_rate: 6.0e-4}
