@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from openagent_lib.analysis import episode_table
-from openagent_lib.analysis.failures import failure_mode
+from openagent_lib.analysis.diagnosis import cause
 from openagent_lib.analysis.intervals import difference
 from openagent_lib.files import DATA, PROJECT
 from openagent_lib.sandbox import Sandbox
@@ -68,8 +68,8 @@ def test_sft_answers_past_errors_where_base_gives_up(study, summary):
     assert summary["false_refusal_rate"]["base", "error_return"] > 33
     own = [record for record in study.records if record["arm"] == "sft"]
     assert not any(record["outcome"] == "refused" for record in own)
-    modes = pd.Series(failure_mode(record) for record in own if record["tier"] == 2)
-    assert list(modes.mode()) == ["answered past a failed call"]
+    modes = pd.Series(cause(record) for record in own if record["tier"] == 2)
+    assert list(modes.mode()) == ["invented an answer"]
 
 
 def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study, summary):
@@ -99,3 +99,9 @@ def test_only_grpos_longest_setting_reaches_the_aim_and_it_learns_no_distance():
 
     assert solved("district")["grpo_longer"] == 1
     assert solved("distance")["grpo_longer"] == 0 < solved("distance")["grpo_wider"] < 0.2
+
+
+def test_more_data_at_a_higher_rate_helps_sft_and_neither_setting_reaches_the_aim():
+    tuning = Results.load(DATA / "tuning" / "fp32", "sft-dev")
+    assert tuning.gain("sft_1600_faster", over="sft_800").low > 0
+    assert tuning.summary["accuracy"].max() < 90

@@ -1,4 +1,4 @@
-# Every method, on the dev split. Only GRPO's settings have been tuned, by grpo-dev.yaml.
+# Every method, on the dev split. GRPO's settings are the best of grpo-dev.yaml.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start

@@ -32,6 +32,7 @@ CAUSES = (
 _GUIDED = "tool_redirection", "value_redirection"
 _DISCOUNTS = 1, 0.5, 0.2, 0.1
 _VALUE = re.compile(r"[\w.]*\w")
+_LOCATION = re.compile(r"\d[\d.]*,[\d.]*\d")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class _Call:
     route: str | None
     result: str
     heard: frozenset[str]  # The values in all that the agent had been told before it.
+    locations: int  # How many of those it had been told.
 
 
 def cause(record: Record) -> str | None:
@@ -68,15 +70,16 @@ def cause(record: Record) -> str | None:
 
 
 def _calls(record: Record) -> list[_Call]:
-    calls, waiting, heard = [], [], set[str]()
+    calls, waiting, heard, locations = [], [], set[str](), set[str]()
     for message in record["messages"][1:]:
         waiting += [call["function"] for call in message.get("tool_calls", ())]
         if message["role"] == "tool":
             made = waiting.pop(0)
             facts = message["status"], message["route"], message["content"], frozenset(heard)
-            calls.append(_Call(made["name"], json.loads(made["arguments"]), *facts))
+            calls.append(_Call(made["name"], json.loads(made["arguments"]), *facts, len(locations)))
         if message["role"] != "assistant":
             heard.update(_VALUE.findall(message["content"]))
+            locations.update(_LOCATION.findall(message["content"]))
     return calls
 
 
@@ -120,7 +123,9 @@ def _unfounded(record: Record, calls: Sequence[_Call]) -> bool:
 
 def _slipped(record: Record, calls: Sequence[_Call]) -> bool:
     """A value was passed on wrongly, or all that the answer needed had come back."""
-    if any(map(_miscopied, calls)) or any(map(_muddled, calls)):
+    if any(_is_distance(call) and call.locations < 2 for call in calls):
+        return False  # It left a lookup out, and had nothing to copy.
+    if any(_miscopied(call) or _muddled(call, record["expected"] or ()) for call in calls):
         return True
     told = {value for c in calls if c.status == "ok" for value in _VALUE.findall(c.result)}
     numbers = [float(value) for value in told if re.fullmatch(r"\d+(\.\d+)?", value)]
@@ -139,7 +144,12 @@ def _miscopied(call: _Call) -> bool:
     return any(len(value) > 1 and value not in call.heard for value in sent)
 
 
-def _muddled(call: _Call) -> bool:
-    """Four different coordinates that it had all been told, and yet the wrong distance."""
-    values = [str(value) for value in call.arguments.values()][:4]
-    return len(set(values)) == 4 and call.status == "ok"
+def _is_distance(call: _Call) -> bool:
+    return len(call.arguments) >= 4
+
+
+def _muddled(call: _Call, expected: Sequence[str | float]) -> bool:
+    """It had been told both locations, and yet got the wrong distance."""
+    right = {f"{value:g}" for value in expected if not isinstance(value, str)}
+    wrong = right.isdisjoint(_VALUE.findall(call.result))
+    return _is_distance(call) and call.status == "ok" and wrong

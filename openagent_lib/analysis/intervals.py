@@ -55,7 +55,7 @@ def percentage(rows: pd.DataFrame, column: str) -> Estimate:
     value, low, high = ratio(rows, column)
     if value in (0, 1):
         reach = 1 - _TAIL ** (1 / rows["task"].nunique())
-        low, high = max(0, value - reach), min(1, value + reach)
+        low, high = max(0.0, value - reach), min(1.0, value + reach)
     return Estimate(100 * value, 100 * low, 100 * high)
 
 

@@ -3,7 +3,7 @@ import pytest
 from openagent_lib import rollout
 from openagent_lib.agents import Reference
 from openagent_lib.analysis.diagnosis import cause
-from openagent_lib.sandbox.poi import CALLER, SEARCH
+from openagent_lib.sandbox.poi import CALLER, DISTANCE, SEARCH
 from openagent_lib.sandbox.world import route_of
 from openagent_lib.shifts import SHIFTS
 
@@ -59,4 +59,17 @@ def test_causes_that_the_memoriser_does_not_show(lookup, saying, shift, replies,
     name = lookup.request.givens[0].value
     texts = [reply.format(call=f'Call: {SEARCH}(name="{name}")', name=name) for reply in replies]
     (episode,) = rollout(saying(*texts), [under(shift, lookup)], max_turns=3)
+    assert cause(episode.record()) == found
+
+
+@pytest.mark.parametrize(
+    ("route", "found"),
+    [([DISTANCE], "slipped in copying or arithmetic"), ([SEARCH, DISTANCE], "took a wrong route")],
+)
+def test_wrong_coordinates_are_a_slip_only_if_the_right_ones_were_known(
+    closed, saying, route, found
+):
+    task = next(task for task in closed if route_of(task) == route)
+    call = f"Call: {DISTANCE}(start_lat=11, start_lon=12, end_lat=13, end_lon=14, mode=2)"
+    (episode,) = rollout(saying(call, "Answer: 0"), [task])
     assert cause(episode.record()) == found
