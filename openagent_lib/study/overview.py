@@ -1,4 +1,4 @@
-"""Every arm under every shift, as a heatmap whose cells lead to the episodes behind them."""
+"""Every arm under the shifts that all played, as a heatmap whose cells lead to the episodes."""
 
 from html import escape
 from pathlib import Path
@@ -14,14 +14,15 @@ from openagent_lib.study.results import Results
 
 def heatmap(study: Results, folder: str | None) -> HTML:
     """With a `folder`, writes each arm's report there. The book serves it as `figures/`."""
-    summaries = {str(arm): rows for arm, rows in study.summary.groupby("arm", sort=False)}
+    shared = study.summary_under(study.shifts)
+    summaries = {str(arm): rows for arm, rows in shared.groupby("arm", sort=False)}
     rates = pd.DataFrame({arm: scores(rows) for arm, rows in summaries.items()})
-    rates = rates.loc[study.summary["shift"].unique(), in_book_order(summaries)]
+    rates = rates.loc[shared["shift"].unique(), in_book_order(summaries)]
     if folder:
         Path(folder).mkdir(parents=True, exist_ok=True)
         rates.to_csv(Path(folder) / "overview.csv")
         for arm, summary in summaries.items():
-            records = [record for record in study.records if record["arm"] == arm]
+            records = [r for r in study.records if r["arm"] == arm and r["shift"] in rates.index]
             report = report_html(arm, summary, records).encode(errors="backslashreplace")
             (Path(folder) / _report(arm)).write_bytes(report)
 

@@ -57,6 +57,11 @@ class Results:
     def arms(self) -> list[str]:
         return list(dict.fromkeys(manifest["arm"] for manifest in self.runs.values()))
 
+    @property
+    def shifts(self) -> list[str]:
+        """Those that every arm played, other than `closed`."""
+        return [s for s in self.manifest["settings"]["evaluation"]["shifts"] if s != "closed"]
+
     def only(self, *arms: str) -> "Results":
         """Those of these arms that there are. A study is large, and this reads no other."""
         return Results({f: m for arm in arms for f, m in self.runs.items() if m["arm"] == arm})
