@@ -8,9 +8,11 @@ import pytest
 from openagent_lib.analysis import episode_table
 from openagent_lib.analysis.diagnosis import cause
 from openagent_lib.analysis.intervals import difference
+from openagent_lib.claims.evidence import POOLS
 from openagent_lib.files import DATA, PROJECT
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.study import store
+from openagent_lib.study.comparisons import Comparisons
 from openagent_lib.study.exhibits import Exhibits
 from openagent_lib.study.results import RECORDED, Results
 
@@ -70,6 +72,15 @@ def test_sft_answers_past_errors_where_base_gives_up(study, summary):
     assert not any(record["outcome"] == "refused" for record in own)
     modes = pd.Series(cause(record) for record in own if record["tier"] == 2)
     assert list(modes.mode()) == ["invented an answer"]
+
+
+def test_sft_invents_answers_where_a_short_grpo_refuses_like_base(study):
+    pool = ",".join(shift for shift in POOLS["the solvable shifts"] if shift in study.shifts)
+    lost = Comparisons(study, ["base", "sft", "grpo"]).causes(pool)
+    assert lost["sft"]["refused wrongly"] == 0
+    assert lost["sft"]["invented an answer"] > 20
+    assert lost["grpo"].idxmax() == "refused wrongly"
+    assert (lost["grpo"] - lost["base"]).abs().max() < 5
 
 
 def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study, summary):

@@ -37,6 +37,11 @@ POOLS = {
 POOLS["the tracked shifts"] = [*POOLS["new names"], *POOLS["broken tools"], "logic_inversion"]
 
 
+def members(shift: str) -> list[str]:
+    """Of a pool, which has a name or lists its shifts with commas. One shift is a pool of one."""
+    return POOLS.get(shift) or shift.split(",")
+
+
 class Lacking(Exception):
     """Says why the evidence does not hold a quantity."""
 
@@ -94,7 +99,7 @@ class Evidence(ABC):
     def __call__(
         self, metric: Metric, arm: str, shift: str = "closed", step: int | None = None
     ) -> Quantity:
-        """`shift` may name one of `POOLS`. Without a `step`, it is the finished model's."""
+        """`shift` may be a pool. Without a `step`, it is the finished model's."""
         checkpoint = "" if step is None else f" at step {step}" if step else " earlier"
         label = f"{metric}[{arm}{checkpoint}, {shift}]"
         try:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from openagent_lib.analysis import episode_table
 from openagent_lib.analysis.intervals import RESAMPLES
-from openagent_lib.claims.evidence import POOLS, Draws, Evidence, Lacking, Metric
+from openagent_lib.claims.evidence import Draws, Evidence, Lacking, Metric, members
 from openagent_lib.episode import Record
 from openagent_lib.files import digest
 
@@ -56,9 +56,7 @@ class Measured(Evidence):
         """Of the touched episodes behind a quantity."""
         rows = self._arms[arm]
         at_step = rows["step"] == (_LAST if step is None else step)
-        return int(
-            (at_step & rows["touched"] & rows["shift"].isin(POOLS.get(shift, [shift]))).sum()
-        )
+        return int((at_step & rows["touched"] & rows["shift"].isin(members(shift))).sum())
 
     def measure(
         self, metric: Metric, arm: str, shift: str, step: int | None
@@ -69,7 +67,7 @@ class Measured(Evidence):
         played = played[played["step"] == (_LAST if step is None else step)]
         if played.empty:
             raise Lacking(f"no earlier checkpoint of {arm} to compare")
-        shifts = POOLS.get(shift, [shift])
+        shifts = members(shift)
         rows = played[played["shift"].isin(shifts)]
         if rows["shift"].nunique() < len(shifts):
             raise Lacking(f"not run under {shift}")

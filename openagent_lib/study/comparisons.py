@@ -1,19 +1,18 @@
 """Arms against each other on pooled tests, at the end of training and along it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from itertools import product
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from openagent_lib.analysis.comparison_figures import path_figure, ranking_figure, shares_figure
 from openagent_lib.analysis.diagnosis import CAUSES, cause
-from openagent_lib.analysis.intervals import Estimate, ratio
-from openagent_lib.analysis.notebook import as_table, markdown, published
-from openagent_lib.claims.evidence import POOLS, Metric, Quantity
+from openagent_lib.analysis.intervals import ratio
+from openagent_lib.analysis.notebook import as_table, listed, markdown, published
+from openagent_lib.claims.evidence import Metric, members
 from openagent_lib.claims.measured import Measured
 from openagent_lib.episode import Record
 from openagent_lib.study import store
@@ -66,8 +65,11 @@ class Comparisons:
         return pd.DataFrame(rows, columns=_COLUMNS)
 
     def causes(self, shift: str, along: bool = False) -> pd.DataFrame:
-        """The percentage of touched episodes lost to each cause. Every shift weighs the same."""
-        shifts = POOLS.get(shift, [shift])
+        """The percentage of touched episodes lost to each cause. Every shift weighs the same.
+
+        A checkpoint that played only part of a pool is left out.
+        """
+        shifts = members(shift)
         rows = pd.DataFrame(
             [
                 (r["arm"], r.get("step", self._last[r["arm"]]), r["shift"], cause(r) or "")
@@ -76,6 +78,7 @@ class Comparisons:
             ],
             columns=["arm", "step", "shift", "cause"],
         )
+        rows = rows[rows.groupby(["arm", "step"])["shift"].transform("nunique") == len(shifts)]
         if rows.empty:
             return pd.DataFrame()
         by_shift = pd.crosstab(
@@ -89,38 +92,31 @@ class Comparisons:
 
     def leads(self, tests: Tests, *pairs: tuple[str, str]) -> HTML | Markdown:
         """In points, for each (arm, control), with a 95% interval."""
-        columns = {
-            f"{arm} − {over}": [
-                (self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)).estimate
-                for metric, shift in tests.values()
-            ]
-            for arm, over in pairs
-            if self.evidence and {arm, over} <= set(self.study.arms)
-        }
-        if not columns:
-            return markdown("These results lack the arms to compare.")
-        cells = {
-            pair: [
-                "" if pd.isna(e.value) else "{:+z.0f} ({:z.0f} to {:z.0f})".format(*e) for e in es
-            ]
-            for pair, es in columns.items()
-        }
-        return as_table(pd.DataFrame({"test": [t.replace("\n", " ") for t in tests]} | cells))
-
-    def mean_lead(self, arm: str, over: str, shifts: Sequence[str]) -> Estimate:
-        """In points of accuracy, over any shifts."""
-        assert self.evidence
-        rate = partial(self.evidence, "accuracy")
-        draws = sum((rate(arm, shift) - rate(over, shift)).draws for shift in shifts)
-        return Quantity("", np.asarray(draws) / len(shifts)).estimate
+        cells: dict[str, dict[str, str]] = {}
+        for (title, (metric, shift)), (arm, over) in product(tests.items(), pairs):
+            if self.evidence:
+                lead = self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)
+                if not lead.lacks:
+                    text = "{:+z.0f} ({:z.0f} to {:z.0f})".format(*lead.estimate)
+                    cells.setdefault(title, {})[f"{arm} − {over}"] = text
+        if not cells:
+            return markdown("*These results lack the arms or the shifts to compare.*")
+        return as_table(pd.DataFrame([{"test": title} | row for title, row in cells.items()]))
 
     def _when(self, arm: str, step: int | None) -> tuple[int, float]:
         step = self._last[arm] if step is None else step
         return step, 100 * step / max(self._last[arm], 1)
 
 
-def show_ranking(rows: pd.DataFrame, finding: str, name: str, folder: str | None) -> None:
-    if len(rows):
+def show_ranking(
+    rows: pd.DataFrame, finding: str, name: str, folder: str | None, *, about: Sequence[str] = ()
+) -> None:
+    """A figure `about` some arms needs one of them, or its caption would pass off the controls."""
+    if about and not rows["arm"].isin(about).any():
+        _say_missing(f"a run of any of {listed(about)}")
+    elif rows.empty:
+        _say_missing("its arms and shifts")
+    else:
         _show(ranking_figure(rows), rows, f"**{finding}** {_sizes(rows)}", name, folder)
 
 
@@ -138,11 +134,21 @@ def show_paths(
     if rows.duplicated(["arm", "test"]).any():
         figure = path_figure(rows, x, x_label, y_label)
         _show(figure, rows, f"**{finding}** {_sizes(rows)}", name, folder)
+    else:
+        _say_missing("these measurements at earlier checkpoints")
 
 
 def show_shares(shares: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:
     if len(shares):
         _show(shares_figure(shares), shares.reset_index(), caption, name, folder)
+    else:
+        _say_missing("its arms and shifts")
+
+
+def _say_missing(what: str) -> None:
+    command = "`openagent reproduce --profile cpu`"
+    note = markdown(f"*No figure: these results lack {what}.* {command} records what it needs.")
+    display(note)  # type: ignore[no-untyped-call]
 
 
 def _show(figure: Figure, data: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:

@@ -9,7 +9,7 @@ from openagent_lib.analysis.failures import went_well
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.files import DATA
 from openagent_lib.study import store
-from openagent_lib.study.comparisons import Comparisons
+from openagent_lib.study.comparisons import Comparisons, show_paths, show_ranking
 from openagent_lib.study.results import Results
 from openagent_lib.study.run import Run
 
@@ -45,12 +45,34 @@ def test_what_is_kept_is_a_share_of_the_same_tasks(quick):
     assert scores["paft", "wrong"] == pytest.approx(refused)
 
 
+def test_part_of_a_pool_is_not_passed_off_as_the_whole(quick):
+    compared = Comparisons(quick, ["sft"])
+    assert compared.causes("the solvable shifts").empty
+    assert compared.scores({"": ("accuracy", "the solvable shifts")}).empty
+    assert Comparisons(quick, ["absent"]).causes("closed").empty
+
+
 def test_a_lead_is_the_mean_difference(quick):
     shifts = ["closed", "logic_inversion"]
-    lead = Comparisons(quick, ["sft", "paft"]).mean_lead("paft", "sft", shifts)
+    tests = {"both": ("accuracy", ",".join(shifts)), "unplayed": ("accuracy", "typos")}
+    table = Comparisons(quick, ["sft", "paft"]).leads(tests, ("paft", "sft")).data
     wanted = fmean(rate(quick, "paft", s) - rate(quick, "sft", s) for s in shifts)
-    assert lead.low < lead.value == pytest.approx(wanted)
-    assert "lack" in Comparisons(quick, ["absent"]).leads({}, ("absent", "sft")).data
+    assert f"<td>{wanted:+.0f} (" in table
+    assert "unplayed" not in table
+    assert "lack" in Comparisons(quick, ["absent"]).leads(tests, ("absent", "sft")).data
+
+
+def test_a_figure_that_cannot_be_drawn_says_why(quick, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr("openagent_lib.study.comparisons.display", lambda *new: shown.extend(new))
+    rows = Comparisons(quick, ["sft", "sft_cipr"]).scores({"": ("accuracy", "closed")}, along=True)
+    show_ranking(rows, "CIPR.", "cipr", tmp_path, about=["sft_cipr"])
+    show_paths(rows, "Along.", "along", tmp_path, y_label="")
+    assert "`sft_cipr`" in shown[0].data
+    assert "earlier checkpoints" in shown[1].data
+    assert not list(tmp_path.iterdir())
+    show_ranking(rows, "SFT.", "sft", tmp_path, about=["sft"])
+    assert (tmp_path / "sft.png").exists()
 
 
 def test_each_checkpoint_gets_its_own_reading(tiny_profile, tmp_path):
