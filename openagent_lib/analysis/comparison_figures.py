@@ -24,7 +24,8 @@ def ranking_figure(rows: pd.DataFrame) -> Figure:
             axes.hlines(heights, own["low"], own["high"], [looks[arm][0] for arm in own["arm"]])
             _points(axes, own.assign(height=heights), "value", "height", arms)
             axes.set_yticks(range(len(arms)), arms)
-            axes.set(xlim=(-6, 106), xticks=[0, 50, 100], ylim=(len(arms) - 0.4, -0.6))
+            most = max(100, own["value"].max())  # An arm can keep more than it had.
+            axes.set(xlim=(-6, most + 6), xticks=[0, 50, 100], ylim=(len(arms) - 0.4, -0.6))
             axes.xaxis.set_major_formatter("{x:.0f}%")
             axes.tick_params(labelsize=9)
             axes.get_legend().remove()  # type: ignore[union-attr]
