@@ -8,7 +8,6 @@ import pytest
 from openagent_lib.analysis import episode_table
 from openagent_lib.analysis.diagnosis import cause
 from openagent_lib.analysis.intervals import difference
-from openagent_lib.claims.evidence import POOLS
 from openagent_lib.files import DATA, PROJECT
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.study import store
@@ -75,8 +74,8 @@ def test_sft_answers_past_errors_where_base_gives_up(study, summary):
 
 
 def test_sft_invents_answers_where_a_short_grpo_refuses_like_base(study):
-    pool = ",".join(shift for shift in POOLS["the solvable shifts"] if shift in study.shifts)
-    lost = Comparisons(study, ["base", "sft", "grpo"]).causes(pool)
+    compared = Comparisons(study, ["base", "sft", "grpo"])
+    lost = compared.causes(",".join(compared.played("the solvable shifts")))
     assert lost["sft"]["refused wrongly"] == 0
     assert lost["sft"]["invented an answer"] > 20
     assert lost["grpo"].idxmax() == "refused wrongly"

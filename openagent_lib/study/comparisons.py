@@ -30,9 +30,14 @@ class Comparisons:
 
     def __init__(self, study: Results, arms: Sequence[str]) -> None:
         self.study = study.only(*arms)
+        self._shifts = study.shifts
         self._records = self.study.records + self.study.earlier_records
         self.evidence = Measured(self._records) if self._records else None
         self._last = {run["arm"]: _last_step(run) for run in self.study.runs.values()}
+
+    def played(self, pool: str) -> list[str]:
+        """The shifts of a pool that every arm played."""
+        return [shift for shift in members(pool) if shift in self._shifts]
 
     def scores(self, tests: Tests, along: bool = False) -> pd.DataFrame:
         """One row for each arm and test and, `along` training, for each checkpoint."""
@@ -92,15 +97,17 @@ class Comparisons:
 
     def leads(self, tests: Tests, *pairs: tuple[str, str]) -> HTML | Markdown:
         """In points, for each (arm, control), with a 95% interval."""
+        lacking = markdown("*These results lack the arms or the shifts to compare.*")
+        if not self.evidence:
+            return lacking
         cells: dict[str, dict[str, str]] = {}
         for (title, (metric, shift)), (arm, over) in product(tests.items(), pairs):
-            if self.evidence:
-                lead = self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)
-                if not lead.lacks:
-                    text = "{:+z.0f} ({:z.0f} to {:z.0f})".format(*lead.estimate)
-                    cells.setdefault(title, {})[f"{arm} − {over}"] = text
+            lead = self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)
+            if not lead.lacks:
+                text = "{:+z.0f} ({:z.0f} to {:z.0f})".format(*lead.estimate)
+                cells.setdefault(title, {})[f"{arm} − {over}"] = text
         if not cells:
-            return markdown("*These results lack the arms or the shifts to compare.*")
+            return lacking
         return as_table(pd.DataFrame([{"test": title} | row for title, row in cells.items()]))
 
     def _when(self, arm: str, step: int | None) -> tuple[int, float]:

@@ -47,6 +47,7 @@ def test_what_is_kept_is_a_share_of_the_same_tasks(quick):
 
 def test_part_of_a_pool_is_not_passed_off_as_the_whole(quick):
     compared = Comparisons(quick, ["sft"])
+    assert compared.played("tier 2") == ["error_return", "tool_redirection"]
     assert compared.causes("the solvable shifts").empty
     assert compared.scores({"": ("accuracy", "the solvable shifts")}).empty
     assert Comparisons(quick, ["absent"]).causes("closed").empty
@@ -55,8 +56,11 @@ def test_part_of_a_pool_is_not_passed_off_as_the_whole(quick):
 def test_a_lead_is_the_mean_difference(quick):
     shifts = ["closed", "logic_inversion"]
     tests = {"both": ("accuracy", ",".join(shifts)), "unplayed": ("accuracy", "typos")}
-    table = Comparisons(quick, ["sft", "paft"]).leads(tests, ("paft", "sft")).data
+    compared = Comparisons(quick, ["sft", "paft"])
+    paft, sft = (compared.evidence("accuracy", arm, ",".join(shifts)) for arm in ("paft", "sft"))
+    lead, table = (paft - sft).estimate, compared.leads(tests, ("paft", "sft")).data
     wanted = fmean(rate(quick, "paft", s) - rate(quick, "sft", s) for s in shifts)
+    assert lead.low < lead.value == pytest.approx(wanted)
     assert f"<td>{wanted:+.0f} (" in table
     assert "unplayed" not in table
     assert "lack" in Comparisons(quick, ["absent"]).leads(tests, ("absent", "sft")).data
