@@ -53,6 +53,18 @@ def test_sfts_gain_needs_the_further_tasks(study):
     assert said.format(*figures) in (PROJECT / "book/reproduce.md").read_text()
 
 
+def test_the_manuals_account_of_the_long_grpo_run():
+    summary = Results.load(DATA / "runs" / "cpu").only("grpo").summary.set_index("shift")
+    page = (PROJECT / "book/reproduce.md").read_text()
+    rows = re.findall(r"\| `(\w+)` \| (\d+) \| (\d+) \| (\d+) \|", page)
+    assert rows
+    for shift, *said in rows:
+        found = summary.loc[shift, ["touched_n", "closed_accuracy_on_touched", "touched_accuracy"]]
+        assert said == [f"{value:.0f}" for value in found]
+    assert f"refuses {summary['refusal_rate']['fatal_error']:.0f}% of" in page
+    assert f"also {summary['false_refusal_rate']['error_return']:.0f}% of" in page
+
+
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
     shifts = [shift for shift in study.summary["shift"].unique() if shift != "closed"]
     Exhibits(study, ["sft"], shifts).fall("sft", "headline", str(tmp_path))

@@ -17,7 +17,8 @@ def result(tmp_path):
 
 
 def test_everything_recorded_replays():
-    folders = [f for part in ("preview", "tuning") for f in store.result_folders(DATA / part)]
+    parts = "preview", "tuning", "runs/cpu"
+    folders = [f for part in parts for f in store.result_folders(DATA / part)]
     assert folders
     assert not [difference for folder in folders for difference in verify(folder)[1]]
 
