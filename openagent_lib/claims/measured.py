@@ -27,6 +27,9 @@ class Measured(Evidence):
     """Records have `arm` and `seed`, and those of an earlier checkpoint also `step`."""
 
     def __init__(self, records: Sequence[Record]) -> None:
+        self._arms: dict[str, pd.DataFrame] = {}
+        if not records:
+            return
         table = episode_table(records).assign(
             arm=[record["arm"] for record in records],
             step=[record.get("step", _LAST) for record in records],

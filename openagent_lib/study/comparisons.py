@@ -32,7 +32,7 @@ class Comparisons:
         self.study = study.only(*arms)
         self._shifts = study.shifts
         self._records = self.study.records + self.study.earlier_records
-        self.evidence = Measured(self._records) if self._records else None
+        self.evidence = Measured(self._records)
         self._last = {run["arm"]: _last_step(run) for run in self.study.runs.values()}
 
     def played(self, pool: str) -> list[str]:
@@ -43,7 +43,6 @@ class Comparisons:
         """One row for each arm and test and, `along` training, for each checkpoint."""
         rows = []
         for arm in self.study.arms:
-            assert self.evidence
             steps: list[int | None] = [*sorted(self.evidence.steps(arm) if along else ()), None]
             for step in steps:
                 for title, (metric, shift) in tests.items():
@@ -97,9 +96,6 @@ class Comparisons:
 
     def leads(self, tests: Tests, *pairs: tuple[str, str]) -> HTML | Markdown:
         """In points, for each (arm, control), with a 95% interval."""
-        lacking = markdown("*These results lack the arms or the shifts to compare.*")
-        if not self.evidence:
-            return lacking
         cells: dict[str, dict[str, str]] = {}
         for (title, (metric, shift)), (arm, over) in product(tests.items(), pairs):
             lead = self.evidence(metric, arm, shift) - self.evidence(metric, over, shift)
@@ -107,7 +103,7 @@ class Comparisons:
                 text = "{:+z.0f} ({:z.0f} to {:z.0f})".format(*lead.estimate)
                 cells.setdefault(title, {})[f"{arm} − {over}"] = text
         if not cells:
-            return lacking
+            return markdown("*These results lack the arms or the shifts to compare.*")
         return as_table(pd.DataFrame([{"test": title} | row for title, row in cells.items()]))
 
     def _when(self, arm: str, step: int | None) -> tuple[int, float]:

@@ -124,3 +124,7 @@ def test_an_admission_counts_only_after_the_failure():
     for said, share in [(("Call", "It failed, so 3."), 100), (("I have no name.", "3"), 0)]:
         e = Measured(played("sft", "closed", 1, of=1) + went_on(*said))
         assert e("admissions", "sft", "fatal_error").estimate.value == share
+
+
+def test_no_episodes_are_a_lack_and_no_error():
+    assert Measured([])("accuracy", "sft", "closed").lacks
