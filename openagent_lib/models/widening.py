@@ -35,7 +35,7 @@ def widened_where_needed(precision: Precision) -> AbstractContextManager[Any]:
     return WidenedProducts() if emulated else nullcontext()  # type: ignore[no-untyped-call]
 
 
-class WidenedProducts(TorchDispatchMode):
+class WidenedProducts(TorchDispatchMode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if op not in _PRODUCTS or not _is_narrow(args[0]):
