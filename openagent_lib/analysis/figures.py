@@ -45,28 +45,18 @@ def in_book_order(arms: Iterable[str]) -> list[str]:
 
 
 def fall_figure(rows: pd.DataFrame) -> Figure:
-    """One arm's accuracy on each shift's touched tasks, closed and then shifted."""
-    arm, heights = rows["arm"].iloc[0], range(len(rows))
-    colour, marker = looks_of([arm])[arm]
-    closed, shifted = rows["closed_accuracy_on_touched"], rows["touched_accuracy"]
+    """Accuracy on each shift's touched tasks, closed and then shifted, in a panel for each arm."""
+    arms, shifts = list(rows["arm"].unique()), list(rows["shift"].unique())
     with sns.axes_style("whitegrid"):
-        figure = Figure(figsize=(7, 1 + 0.32 * len(rows)), layout="constrained")
-        axes = figure.subplots()
-        axes.hlines(heights, shifted, closed, colors=[colour], linewidth=9, alpha=0.15)
-        bounds = rows["touched_accuracy_low"], rows["touched_accuracy_high"]
-        axes.hlines(heights, *bounds, colors=[colour])
-        for rates, fill, label in (
-            (shifted, colour, f"{arm}, after the shift"),
-            (closed, "white", "the same tasks in its training world"),
-        ):
-            sns.scatterplot(
-                x=rates.to_numpy(), y=list(heights), marker=marker, s=70, facecolor=fill,
-                edgecolor=colour, linewidth=1.5, zorder=3, label=label, ax=axes,
-            )  # fmt: skip
-        axes.set_yticks(heights, rows["shift"])
-        axes.set(xlim=(-2, 102), ylim=(len(rows) - 0.4, -0.6), xlabel="Tasks solved (%)")
-        axes.grid(axis="y", visible=False)
-        legend_above(figure, axes)
+        figure = Figure(figsize=(7, 1.1 + 0.2 * len(shifts)), layout="constrained")
+        panels = figure.subplots(ncols=len(arms), sharey=True, squeeze=False)[0]
+        for axes, arm in zip(panels, arms, strict=True):
+            own = rows[rows["arm"] == arm]
+            _falls(axes, own.assign(height=own["shift"].map(shifts.index)), *looks_of(arms)[arm])
+            axes.set_title(arm, loc="left", fontsize=10, fontweight="bold")
+        panels[0].set_yticks(range(len(shifts)), shifts)
+        panels[0].set_ylim(len(shifts) - 0.4, -0.6)
+        legend_above(figure, panels[0])
     return figure
 
 
@@ -102,14 +92,15 @@ def loss_figure(curves: pd.DataFrame) -> Figure:
 
 
 def signal_figure(log: pd.DataFrame) -> Figure:
-    """`log` has the columns of `grpo.csv` and `arm`. A line is a running mean of eight steps."""
+    """`log` is `Results.grpo_curves`. A line is a running mean of eight steps, if it has many."""
     titles = {
         "reward": "Reward",
         "groups_without_signal": "Share of groups without signal",
         "entropy": "Entropy a token (nats)",
         "agent_tokens": "Agent tokens an episode",
     }
-    means = log.groupby("arm")[list(titles)].rolling(8).mean().droplevel("arm")
+    window, run = 8 if log["step"].max() >= 16 else 1, ["arm", "seed"]
+    means = log.groupby(run)[list(titles)].rolling(window).mean().droplevel(run)
     colours = {arm: colour for arm, (colour, _) in looks_of(list(log["arm"].unique())).items()}
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 4.6), layout="constrained")
@@ -129,6 +120,22 @@ def looks_of(arms: list[str]) -> dict[str, tuple[tuple[float, float, float], str
     others = [arm for arm in arms if arm not in _LOOKS]
     spare = {arm: _SPARE_LOOKS[i % len(_SPARE_LOOKS)] for i, arm in enumerate(others)}
     return {arm: (_LOOKS | spare)[arm] for arm in arms}
+
+
+def _falls(axes: Axes, rows: pd.DataFrame, colour: tuple[float, float, float], marker: str) -> None:
+    closed, shifted = "closed_accuracy_on_touched", "touched_accuracy"
+    axes.hlines(rows["height"], rows[shifted], rows[closed], [colour], linewidth=8, alpha=0.2)
+    axes.hlines(rows["height"], rows[f"{shifted}_low"], rows[f"{shifted}_high"], [colour])
+    for column, fill, size, label in (
+        (closed, "white", 50, "in the training world"),
+        (shifted, colour, 28, "the same tasks, after the shift"),
+    ):
+        sns.scatterplot(
+            rows, x=column, y="height", marker=marker, s=size, facecolor=fill, edgecolor=colour,
+            linewidth=1, zorder=3, label=label, ax=axes,
+        )  # fmt: skip
+    axes.set(xlim=(-4, 104), xlabel="Tasks solved (%)", ylabel="")
+    axes.grid(axis="y", visible=False)
 
 
 def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> None:

@@ -22,8 +22,7 @@ _RUN = "notebooks/run.ipynb"
 
 def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
     """Writes `out`/html and `out`/claims.csv. What is there stays until the new site is whole."""
-    study = Results.load(results)
-    profile, repository = study.manifest["profile"], Repository.of(project)
+    study, repository = Results.load(results, recorded="cpu"), Repository.of(project)
     if live and not find_spec("torch"):
         print("torch is not installed, so the cells that run a model are skipped.")
         live = False
@@ -37,7 +36,7 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
         stage = Path(temporary).resolve()
         _stage_pages(project, stage, repository)
         parameters = {
-            "profile": profile,
+            "profile": results and study.manifest["profile"],
             "results": results and str(results.resolve()),
             "live": live,
             "figures": str(stage / "figures"),

@@ -26,8 +26,9 @@ from openagent_lib.claims.published import Published, paper_tables
 from openagent_lib.episode import Record
 from openagent_lib.files import DATA
 from openagent_lib.shifts import ALL_SHIFTS
+from openagent_lib.shifts.interaction import BACKUP_CONTROL
 from openagent_lib.study.profiles import load_profile
-from openagent_lib.study.results import RECORDED, Results
+from openagent_lib.study.results import Results
 
 _FEW_UPDATES = 16
 
@@ -68,7 +69,7 @@ class Exhibits:
         if once:
             whose = "the others" if repeated else "them"
             sentences.append(f"With one training seed, read {whose} as provisional.")
-        if not all(folder.is_relative_to(RECORDED) for folder in study.runs):
+        if not study.as_recorded:
             sentences.append("The prose around them describes the book's recorded runs.")
         lacks = [
             f"- No `{arm}`: `openagent reproduce --profile {self._profile_with(arm)} --arm {arm}`."
@@ -130,15 +131,17 @@ class Exhibits:
         picture = published(accuracy_figure(shown), shown, name, folder)
         display(picture, markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
 
-    def fall(self, arm: str, name: str, folder: str | None) -> None:
-        """Shows what one arm solves of the same tasks, before and after each shift."""
-        rows = self._shifted[self._shifted["arm"] == arm].dropna(subset="touched_accuracy")
+    def fall(self, arms: Sequence[str], name: str, folder: str | None) -> None:
+        """Shows what some arms solve of the same tasks, before and after each shift."""
+        rows = self._shifted[self._shifted["arm"].isin(arms)].dropna(subset="touched_accuracy")
+        rows = rows[rows["shift"] != BACKUP_CONTROL.id]
         if rows.empty:
             return
-        hurt = (rows["touched_delta_high"] < 0).sum()
+        hurt = (rows["touched_delta_high"] < 0).groupby(rows["arm"], sort=False).sum()
+        losers = " and ".join(f"`{arm}` clearly loses under {n}" for arm, n in hurt.items())
         caption = (
-            f"**`{arm}` clearly loses under {hurt} of {len(rows)} shifts.** A row rests on "
-            f"at least {rows['touched_n'].min()} episodes, and its thin line is a 95% interval."
+            f"**Of {rows['shift'].nunique()} shifts, {losers}.** A row rests on at least "
+            f"{rows['touched_n'].min()} episodes, and its thin line is a 95% interval."
         )
         picture = published(fall_figure(rows), rows, name, folder)
         display(picture, markdown(caption))  # type: ignore[no-untyped-call]

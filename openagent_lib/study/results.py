@@ -11,24 +11,34 @@ from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.analysis.intervals import Estimate, difference
 from openagent_lib.claims.verdicts import Scoreboard, scoreboard
 from openagent_lib.episode import Record
-from openagent_lib.errors import InputError
+from openagent_lib.errors import InputError, unknown
 from openagent_lib.files import DATA
 from openagent_lib.study import store
 from openagent_lib.study.profiles import with_todays_defaults
 
-# What the book shows unless it is given other results.
-RECORDED = DATA / "preview"
+# The runs that come with the book, by profile.
+RECORDED = {"cpu": DATA / "runs" / "cpu", "quick": DATA / "preview"}
 
 
 @dataclass(frozen=True)
 class Results:
-    """The manifest of each run, by its folder."""
+    """The manifest of each run, by its folder, and whether these are the `recorded` runs."""
 
     runs: dict[Path, Record]
+    as_recorded: bool = False
 
     @classmethod
-    def load(cls, results: str | Path | None = None, profile: str | None = None) -> "Results":
-        root = Path(results or RECORDED)
+    def load(
+        cls,
+        results: str | Path | None = None,
+        profile: str | None = None,
+        *,
+        recorded: str = "quick",
+    ) -> "Results":
+        """Without `results`, the book's own runs: those of `profile`, or else of `recorded`."""
+        if recorded not in RECORDED:
+            raise unknown("recorded profile", recorded, RECORDED)
+        root = Path(results or RECORDED.get(profile or recorded, RECORDED[recorded]))
         manifests = {folder: store.read_manifest(folder) for folder in store.result_folders(root)}
         runs = {
             folder: with_todays_defaults(manifest, folder / store.MANIFEST)
@@ -46,7 +56,8 @@ class Results:
                 f"{root} holds the profiles {', '.join(profiles)}. Name the folder of one of them."
             )
         _check_comparable(runs)
-        return cls(runs)
+        own = RECORDED[recorded].resolve()
+        return cls(runs, all(folder.resolve().is_relative_to(own) for folder in runs))
 
     @property
     def manifest(self) -> Record:
@@ -64,7 +75,8 @@ class Results:
 
     def only(self, *arms: str) -> "Results":
         """Those of these arms that there are. A study is large, and this reads no other."""
-        return Results({f: m for arm in arms for f, m in self.runs.items() if m["arm"] == arm})
+        runs = {f: m for arm in arms for f, m in self.runs.items() if m["arm"] == arm}
+        return Results(runs, self.as_recorded)
 
     def gain(self, arm: str, over: str, shift: str = "closed") -> Estimate:
         """By how many points one arm beats another on the same touched tasks."""

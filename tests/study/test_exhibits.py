@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+from openagent_lib import InputError
 from openagent_lib.analysis.failures import went_well
 from openagent_lib.study.exhibits import Exhibits
 from openagent_lib.study.overview import heatmap
@@ -28,6 +29,23 @@ def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
     assert "cannot compare" in exhibits.closed_gain("sft_cipr").data
     assert "cannot compare" in exhibits.lead("sft_cipr", over="sft").data
     assert "no episode" in exhibits.side_by_side("rule_change", "sft").data
+
+
+def test_only_the_runs_that_a_chapter_describes_go_without_a_warning():
+    def warned(**which):
+        return "describes the book's" in Exhibits(Results.load(**which), ["sft"]).scope().data
+
+    assert not warned(recorded="cpu")
+    assert warned(profile="quick", recorded="cpu")
+    assert warned(profile="cpu", recorded="quick")
+
+
+def test_a_program_that_names_no_runs_gets_the_quick_ones(study):
+    assert study.manifest["profile"] == "quick"
+    with pytest.raises(InputError, match="reproduce --profile colab"):
+        Results.load(profile="colab")
+    with pytest.raises(InputError, match="Choose from: cpu, quick"):
+        Results.load(recorded="colab")
 
 
 def test_the_failure_table_counts_each_shifted_episode_once(study):

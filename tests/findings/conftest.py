@@ -1,0 +1,28 @@
+import pytest
+
+from openagent_lib.study.comparisons import Comparisons
+from openagent_lib.study.results import Results
+
+
+@pytest.fixture(scope="session")
+def study():
+    return Results.load(recorded="cpu")
+
+
+@pytest.fixture(scope="session")
+def compared(study):
+    return Comparisons(study, ["base", "sft", "grpo"])
+
+
+@pytest.fixture(scope="session")
+def found(compared):
+    """The estimate of a metric for an arm under a shift or, with `over`, of its lead."""
+
+    def estimate(metric, arm, shift="closed", step=None, over=None):
+        quantity = compared.evidence(metric, arm, shift, step)
+        if over:
+            quantity -= compared.evidence(metric, over, shift)
+        assert not quantity.lacks
+        return quantity.estimate
+
+    return estimate

@@ -1,0 +1,155 @@
+"""What the chapters say of the recorded runs is true of them."""
+
+from statistics import fmean
+
+import pytest
+
+from openagent_lib.claims.evidence import POOLS
+from openagent_lib.claims.measured import Measured
+from openagent_lib.sandbox import Sandbox
+from openagent_lib.study.results import Results
+
+TRAINED = "sft", "grpo"
+SOLVABLE = "the solvable shifts"
+
+
+@pytest.fixture(scope="module")
+def hurt(study):
+    """By arm, the shifts under which the figures' captions say that it clearly loses."""
+    losses = study.summary_under(study.shifts).query("touched_delta_high < 0")
+    return losses.groupby("arm")["shift"].agg(set)
+
+
+def test_sft_masters_its_world_and_grpo_lacks_the_distances(study, found):
+    assert found("accuracy", "sft").low > 90
+    assert found("accuracy", "grpo").high < 75
+    distances = [
+        scenario.task
+        for scenario in Sandbox().scenarios("test")
+        if "distance" in {want.field for want in scenario.request.wants}
+    ]
+    closed = study.episodes.query("shift == 'closed'")
+    solved = closed.groupby(["arm", closed["task"].isin(distances)])["correct"]
+    rate, gap = solved.mean(), solved.sum()["sft"] - solved.sum()["grpo"]
+    assert rate["grpo", True] < 0.2 and rate["grpo", False] > 0.9
+    assert gap[True] > 0.9 * gap.sum()
+
+
+def test_grpo_keeps_more_and_ends_level_with_sft(study, found):
+    assert found("kept", "sft", SOLVABLE).high < 50 < found("kept", "grpo", SOLVABLE).low
+    lead = found("accuracy", "grpo", SOLVABLE, over="sft")
+    assert lead.low < 0 < lead.high
+    assert found("accuracy", "sft", SOLVABLE, over="base").low < 0
+    assert all(found("kept", "base", SOLVABLE, over=arm).low > 0 for arm in TRAINED)
+    pair = study.only(*TRAINED).records
+    missed = {r["task"] for r in pair if r["shift"] == "closed" and not r["correct"]}
+    common = Measured([record for record in pair if record["task"] not in missed])
+    lead = common("accuracy", "grpo", SOLVABLE) - common("accuracy", "sft", SOLVABLE)
+    assert lead.estimate.low > 20
+
+
+def test_perception(study, found, hurt):
+    tier = POOLS["tier 1"]
+    assert set(tier) - hurt["sft"] == {"noise_injection"}
+    for shift in ("synonym_rewriting", "identity_erasure", "schema_change"):
+        assert found("kept", "grpo", shift).value > 99
+    assert found("kept", "grpo", "semantic_trap").value > 90
+    assert {"instruction_blurring", "information_redundancy", "parameter_drift"} <= hurt["grpo"]
+    assert min(tier, key=lambda shift: found("kept", "sft", shift).value) == "schema_change"
+    own = [r for r in study.only("sft").records if r["shift"] == "schema_change"]
+    assert fmean(r["messages"][2]["content"].startswith("Calling") for r in own) > 0.5
+    assert not any("Calling" in r["messages"][0]["content"] for r in own)
+    seen = study.only("base").manifest["seen"]
+    assert seen["identity_erasure"] == seen["schema_change"] == "warm start"
+
+
+def test_interaction(compared, found):
+    for shift in ("tool_redirection", "value_redirection"):
+        assert found("kept", "grpo", shift).value > 90
+        assert compared.causes(shift)["sft"]["ignored the guidance"] > 50
+    for shift in ("null_return", "error_return"):
+        assert all(found("accuracy", arm, shift).value < 10 for arm in TRAINED)
+        lost = compared.causes(shift)
+        assert lost["sft"]["invented an answer"] > 75 < lost["grpo"]["refused wrongly"]
+        assert all(found("accuracy", "base", shift, over=arm).low > 0 for arm in TRAINED)
+        assert found("accuracy", "grpo", shift, min(compared.evidence.steps("grpo"))).value == 0
+    assert all(found("kept", arm, "backup_control").value > 99 for arm in TRAINED)
+
+
+def test_reasoning(found, hurt):
+    assert found("accuracy", "sft", "rule_change").value == 0
+    assert found("kept", "grpo", "rule_change").value > 99
+    for arm in TRAINED:
+        assert found("kept", arm, "logic_inversion").high < 50
+        assert found("new-tool calls", arm, "trace_simplification").value < 0.1
+    assert "trace_simplification" in (hurt["base"] & hurt["grpo"]) - hurt["sft"]
+    leads = {shift: found("kept", "sft", shift, over="grpo") for shift in POOLS[SOLVABLE]}
+    assert [shift for shift, lead in leads.items() if lead.low > 0] == ["trace_simplification"]
+
+
+def test_internalization(found, hurt):
+    assert found("refusals", "sft", "fatal_error").value == 0
+    for arm in ("base", "grpo"):
+        assert found("refusals", arm, "fatal_error").value > 85
+    assert 10 < found("false refusals", "base", "error_return").value < 50
+    assert found("false refusals", "grpo", "error_return").value > 90
+    assert "domain_shift" in hurt["sft"] & hurt["grpo"]
+
+
+def test_sft_invents_where_grpo_refuses(study, compared, found):
+    assert not any(record["outcome"] == "refused" for record in study.only("sft").records)
+    lost = compared.causes(SOLVABLE)
+    assert lost["sft"].idxmax() == "invented an answer"
+    assert lost["grpo"]["invented an answer"] < 1 and lost["grpo"]["refused wrongly"] > 20
+    first = min(compared.evidence.steps("sft"))
+    assert found("refusals", "sft", "fatal_error", first).value == 0
+    assert found("accuracy", "sft", step=first).high < 50
+
+
+def test_the_pull_of_the_old_name(compared):
+    shifts = {"gone": ["synonym_rewriting", "identity_erasure"], "trap": ["semantic_trap"]}
+    last = compared.readings("old", shifts).query("progress == 100").set_index(["arm", "test"])
+    assert last["high"]["grpo", "gone"] < 1 < last["low"]["sft", "gone"]
+    assert 1 < last["low"]["grpo", "trap"] < last["high"]["grpo", "trap"]
+    assert last["high"]["grpo", "trap"] < last["low"]["sft", "trap"]
+
+
+def test_the_race_is_never_level(compared, found):
+    closed = compared.scores({"": ("accuracy", "closed")}, along=True)
+    sft, grpo = (closed[closed["arm"] == arm].set_index("step")["value"] for arm in TRAINED)
+    assert not sft.between(grpo.min(), grpo.max()).any()
+    nearest = (sft - grpo.iloc[-1]).abs().idxmin()
+    lead = found("kept", "sft", "the tracked shifts", nearest, over="grpo")
+    assert lead.low < 0 < lead.high
+    distance = compared.readings("kl", {"": ["closed"]}).groupby("arm")["value"]
+    assert distance.min()["sft"] > 10 * distance.max()["grpo"]
+
+
+def test_the_other_papers_changes_hurt(found):
+    assert all(found("change", arm, "the perturbations").high < 0 for arm in TRAINED)
+    assert found("kept", "grpo", "the noises").high < 50
+
+
+def test_the_scoreboards_summary(study):
+    claims, parts = study.scoreboard
+    by_verdict = claims.groupby("verdict")["claim"].agg(set)
+    assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1"}
+    assert by_verdict["fails"] == {"C1", "C2", "C14"}
+    ours = parts.query("source == 'ours'")
+    failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
+    assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]
+    assert "grpo, fatal_error" in failing["C14"]
+    (unsettled,) = ours.query("claim == 'C4' and verdict != 'holds'").itertuples()
+    assert "noise_injection" in unsettled.comparison and min(unsettled.left, unsettled.right) >= 0
+
+
+def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study):
+    quick = Results.load(recorded="quick")
+    assert "paft" not in study.arms
+    summary = quick.summary.set_index(["arm", "shift"]).sort_index()
+    assert summary["refusal_rate"]["sft", "fatal_error"] == 0
+    assert summary["refusal_rate"]["paft", "fatal_error"] > 90
+    assert summary["false_refusal_rate_low"]["paft", "error_return"] > 50
+    assert quick.gain("paft", over="sft").high < 0
+    solvable = summary["touched_accuracy"]["paft"].dropna().index
+    assert all(quick.gain("paft", "sft", shift).low <= 0 for shift in solvable)

@@ -1,0 +1,56 @@
+"""What the README and the front page say of the recorded runs is true of them."""
+
+import re
+
+import pandas as pd
+
+from openagent_lib.files import PROJECT
+from openagent_lib.study.exhibits import Exhibits
+
+ARMS = "base", "sft", "grpo"
+SOLVABLE = "the solvable shifts"
+
+
+def text_of(page):
+    return " ".join((PROJECT / page).read_text().split())
+
+
+def test_the_readmes_table(compared, found):
+    rows = re.findall(r"\|((?: \d+ \|){4})", text_of("README.md"))
+    measures = [
+        ("accuracy", "closed"),
+        ("accuracy", SOLVABLE),
+        ("refusals", "fatal_error"),
+        ("false refusals", "error_return"),
+    ]
+    for row, (metric, shift) in zip(rows, measures, strict=True):
+        rates = [round(round(found(metric, arm, shift).value, 6)) for arm in ARMS]
+        count = compared.evidence.count("sft", shift)
+        assert list(map(int, re.findall(r"\d+", row))) == [count, *rates]
+
+
+def test_the_readmes_tally(study):
+    counts = study.scoreboard.claims["verdict"].value_counts()
+    said = "{} hold at this scale, {} fail, {} are inconclusive and {} are not testable"
+    verdicts = ["holds", "fails", "inconclusive", "not testable"]
+    assert said.format(*counts[verdicts]) in text_of("README.md")
+
+
+def test_the_front_pages_findings(found):
+    page = re.sub(r"[\[\]]", "", text_of("book/index.md"))
+    for arm, said in {
+        "sft": "solves {:.0f}% of the tasks in its own world, and {:.0f}% after a shift",
+        "base": "the model solved {:.0f}% and {:.0f}%",
+        "grpo": "solves {:.0f}%, and {:.0f}% after a shift",
+    }.items():
+        closed, shifted = (found("accuracy", arm, shift).value for shift in ("closed", SOLVABLE))
+        assert said.format(closed, shifted) in page
+
+
+def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
+    Exhibits(study, ARMS, study.shifts).fall(["sft", "grpo"], "headline", str(tmp_path))
+    drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
+    pd.testing.assert_frame_equal(drawn, shipped)
+    assert set(drawn["touched_n"]) == {60, 200}
+    assert drawn["shift"].nunique() == 17
+    assert (drawn.query("arm == 'sft'")["touched_delta"] < -50).mean() > 0.5
