@@ -31,6 +31,7 @@ from openagent_lib.study.profiles import load_profile
 from openagent_lib.study.results import Results
 
 _FEW_UPDATES = 16
+_FEW_SHIFTS = 8  # A caption names no more.
 
 
 class Exhibits:
@@ -126,7 +127,8 @@ class Exhibits:
             caption.append("Losses are judged against the same tasks in the closed world.")
         for arm, rows in measured.groupby("arm", sort=False):
             hurt = rows[rows["touched_delta_high"] < 0]["shift"].tolist()
-            loss = f"clearly loses under {listed(hurt)}" if hurt else "shows no clear loss"
+            which = listed(hurt) if len(rows) <= _FEW_SHIFTS else f"{len(hurt)} of the shifts"
+            loss = f"clearly loses under {which}" if hurt else "shows no clear loss"
             caption.append(f"`{arm}` {loss}.")
         picture = published(accuracy_figure(shown), shown, name, folder)
         display(picture, markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
@@ -189,7 +191,7 @@ class Exhibits:
         return as_table(counts[present].rename_axis(columns=None).reset_index())
 
     def side_by_side(self, shift: str, *arms: str) -> HTML | Markdown:
-        """The first task that most arms solve closed, and on which they part ways if any do."""
+        """Of the tasks that most arms solve closed, the first with the commonest kind of loss."""
         records = [record for record in self._records() if record["arm"] in arms]
         solved = {_twin(r) for r in records if r["shift"] == "closed" and r["correct"]}
         tasks: defaultdict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
@@ -199,12 +201,20 @@ class Exhibits:
         if not tasks:
             return markdown(f"These results hold no episode of {listed(arms)} under `{shift}`.")
 
-        def interest(played: dict[str, Record]) -> tuple[int, int]:
-            own = played.values()
-            return sum(_twin(r) in solved for r in own), len(set(map(went_well, own)))
+        def kind(played: dict[str, Record]) -> tuple[int, frozenset[str]]:
+            losers = frozenset(arm for arm, record in played.items() if not went_well(record))
+            return sum(_twin(record) in solved for record in played.values()), losers
 
-        played = max(tasks.values(), key=interest)
+        kinds = Counter(map(kind, tasks.values()))
+        typical = max(kinds, key=lambda k: (k[0], bool(k[1]), kinds[k]))
+        played = next(each for each in tasks.values() if kind(each) == typical)
         return columns({arm: transcript(played[arm]) for arm in arms if arm in played})
+
+    def the_others_side_by_side(self, shown: str, *arms: str) -> None:
+        played = [shift for shift in self._shifted["shift"].unique() if shift != shown]
+        for shift in played:
+            parts = markdown(f"Under `{shift}`:"), self.side_by_side(shift, *arms)
+            display(*parts)  # type: ignore[no-untyped-call]
 
     def _records(self) -> list[Record]:
         return [r for r in self._own.records if r["arm"] in self.arms and r["shift"] in self.shifts]

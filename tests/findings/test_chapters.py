@@ -93,7 +93,7 @@ def test_internalization(found, hurt):
         assert found("refusals", arm, "fatal_error").value > 85
     assert 10 < found("false refusals", "base", "error_return").value < 50
     assert found("false refusals", "grpo", "error_return").value > 90
-    assert "domain_shift" in hurt["sft"] & hurt["grpo"]
+    assert "domain_shift" in hurt["base"] & hurt["sft"] & hurt["grpo"]
 
 
 def test_sft_invents_where_grpo_refuses(study, compared, found):

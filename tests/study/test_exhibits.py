@@ -48,6 +48,17 @@ def test_a_program_that_names_no_runs_gets_the_quick_ones(study):
         Results.load(recorded="colab")
 
 
+def test_the_transcripts_show_the_commonest_harm(monkeypatch):
+    shown = {}
+    monkeypatch.setattr("openagent_lib.study.exhibits.transcript", went_well)
+    monkeypatch.setattr("openagent_lib.study.exhibits.columns", shown.update)
+    arms = "sft", "grpo"
+    exhibits = Exhibits(Results.load(recorded="cpu"), arms, ["semantic_trap"])
+    # The first task on which these two part ways is one of the few that go the other way.
+    exhibits.side_by_side("semantic_trap", *arms)
+    assert shown == {"sft": False, "grpo": True}
+
+
 def test_the_failure_table_counts_each_shifted_episode_once(study):
     page = Exhibits(study, ["base"], ["fatal_error"]).failures().data
     counts = {how: int(n) for how, n in re.findall(r"<td>(.*)</td>\s*<td>(\d+)</td>", page)}
