@@ -99,8 +99,8 @@ def signal_figure(log: pd.DataFrame) -> Figure:
         "entropy": "Entropy a token (nats)",
         "agent_tokens": "Agent tokens an episode",
     }
-    window, run = 8 if log["step"].max() >= 16 else 1, ["arm", "seed"]
-    means = log.groupby(run)[list(titles)].rolling(window).mean().droplevel(run)
+    window = 8 if log["step"].max() >= 16 else 1
+    means = log.groupby(["arm", "seed"])[list(titles)].rolling(window).mean().droplevel([0, 1])
     colours = {arm: colour for arm, (colour, _) in looks_of(list(log["arm"].unique())).items()}
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 4.6), layout="constrained")
