@@ -7,6 +7,7 @@ import tomllib
 import yaml
 
 from openagent_lib.files import PROJECT
+from openagent_lib.study.results import RECORDED, Results
 
 
 def test_the_library_and_a_scripted_evaluation_load_no_training_package(tmp_path):
@@ -31,6 +32,14 @@ def test_conda_installs_the_pins_of_pyproject():
     assert pip == {"pip": [f"--editable .[{named}]"]}
     (torch,) = (pin for pin in pins if pin.startswith("torch=="))
     assert torch.replace("torch==", "pytorch-cpu=") in conda
+
+
+def test_the_wheel_holds_every_recorded_run():
+    build = tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    shipped = [PROJECT / path for path in build["targets"]["wheel"]["force-include"]]
+    for profile in RECORDED:
+        for folder in Results.load(recorded=profile).runs:
+            assert any(map(folder.is_relative_to, shipped)), folder
 
 
 def test_notebooks_are_stored_without_outputs_and_take_parameters():
