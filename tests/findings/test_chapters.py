@@ -1,5 +1,6 @@
 """What the chapters say of the recorded runs is true of them."""
 
+import json
 from statistics import fmean
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.claims.measured import Measured
 from openagent_lib.sandbox import Sandbox
-from openagent_lib.study.results import Results
+from openagent_lib.study.results import RECORDED, Results
 
 TRAINED = "sft", "grpo"
 SOLVABLE = "the solvable shifts"
@@ -153,3 +154,14 @@ def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study):
     assert quick.gain("paft", over="sft").high < 0
     solvable = summary["touched_accuracy"]["paft"].dropna().index
     assert all(quick.gain("paft", "sft", shift).low <= 0 for shift in solvable)
+
+
+def test_the_unfinished_paft_run_is_far_ahead_and_still_refuses_too_much(study):
+    journal = RECORDED["cpu"] / "paft" / ".seed-0.partial" / "journal.jsonl"
+    paft = [json.loads(line) | {"arm": "paft"} for line in journal.read_text().splitlines()]
+    evidence = Measured(paft + study.only("sft").records)
+    for shift in ("semantic_trap", "tool_redirection"):
+        assert evidence.count("paft", shift) == evidence.count("sft", shift)
+        lead = evidence("accuracy", "paft", shift) - evidence("accuracy", "sft", shift)
+        assert lead.estimate.low > 10
+    assert evidence("false refusals", "paft", "error_return").estimate.low > 50
