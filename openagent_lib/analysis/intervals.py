@@ -64,7 +64,19 @@ def relative_change(rows: pd.DataFrame, after: str, before: str) -> Estimate:
     return Estimate(*(100 * (bound - 1) for bound in ratio(rows, after, before)))
 
 
-def difference(rows: pd.DataFrame, after: str, before: str) -> Estimate:
-    """In percentage points."""
-    gains = rows.assign(gain=100 * (rows[after].astype(float) - rows[before].astype(float)))
-    return ratio(gains, "gain")
+def lead(rows: pd.DataFrame, others: pd.DataFrame, column: str) -> Estimate:
+    """In percentage points, between two arms that played the same tasks. Each draws its seeds."""
+    if rows.empty or others.empty:
+        return UNDEFINED
+    own, other = (
+        arm.pivot_table(column, "seed", "task", "sum").to_numpy(float) for arm in (rows, others)
+    )
+    episodes = rows.groupby("task").size().to_numpy() / len(own)
+    seeds, tasks = _times_drawn(own.shape)
+    theirs = np.random.default_rng(1).multinomial(
+        len(other), np.full(len(other), 1 / len(other)), RESAMPLES
+    )
+    gains = seeds @ own / len(own) - theirs @ other / len(other)
+    value = (own.mean(axis=0) - other.mean(axis=0)).sum() / episodes.sum()
+    draws = (gains * tasks).sum(axis=1) / (tasks @ episodes)
+    return Estimate(100 * float(value), *bounds(100 * draws))

@@ -108,8 +108,9 @@ class Evidence(ABC):
             return Quantity.lacking(label, str(reason))
 
     def earlier(self, *arms: str) -> list[int]:
-        """The earlier steps that all these arms have. Failing that 0, which none has."""
-        return sorted(set.intersection(*map(self.steps, arms))) or [0]
+        """The earlier steps shared by those arms that have any. Failing that 0, which none has."""
+        steps = [own for own in map(self.steps, arms) if own] or [{0}]
+        return sorted(set.intersection(*steps)) or [0]
 
     @abstractmethod
     def steps(self, arm: str) -> set[int]:

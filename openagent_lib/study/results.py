@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from openagent_lib.analysis import episode_table, summarise
-from openagent_lib.analysis.intervals import Estimate, difference
+from openagent_lib.analysis.intervals import Estimate, lead
 from openagent_lib.claims.verdicts import Scoreboard, scoreboard
 from openagent_lib.episode import Record
 from openagent_lib.errors import InputError, unknown
@@ -81,9 +81,11 @@ class Results:
     def gain(self, arm: str, over: str, shift: str = "closed") -> Estimate:
         """By how many points one arm beats another on the same touched tasks."""
         rows = self.episodes[(self.episodes["shift"] == shift) & self.episodes["touched"]]
-        other = rows[rows["arm"] == over].groupby(["variant", "task"])["correct"].mean()
-        paired = rows[rows["arm"] == arm].join(other.rename("other"), on=["variant", "task"])
-        return difference(paired, "correct", "other")
+        rows = rows[rows["arm"].isin([arm, over])]
+        players = rows.groupby(["variant", "task"])["arm"].transform("nunique")
+        shared = rows[players == len({arm, over})]
+        own, other = (shared[shared["arm"] == name] for name in (arm, over))
+        return lead(own, other, "correct")
 
     @cached_property
     def records(self) -> list[Record]:

@@ -8,7 +8,7 @@ from pytest import approx
 
 from openagent_lib import InputError, Reply, rollout
 from openagent_lib.analysis import episode_table, summarise
-from openagent_lib.analysis.intervals import difference, percentage, relative_change
+from openagent_lib.analysis.intervals import lead, percentage, ratio, relative_change
 from openagent_lib.analysis.table import exploration_score
 
 OK, INVALID, FAILED, NEW = ("ok", None), ("invalid", None), ("failed", "old"), ("ok", "new")
@@ -136,7 +136,7 @@ def test_an_interval_has_the_binomial_width():
 def test_intervals_are_paired():
     same = outcomes(before=[1, 0] * 50, after=[1, 0] * 50)
     assert relative_change(same, "after", "before") == (0, 0, 0)
-    assert difference(same, "after", "before") == (0, 0, 0)
+    assert lead(same, same, "after") == (0, 0, 0)
     _, low, high = relative_change(same.assign(after=[0, 1] * 50), "after", "before")
     assert low < -20 < 20 < high
 
@@ -149,3 +149,18 @@ def test_variants_of_one_task_are_not_new_evidence():
 def test_seeds_that_disagree_widen_the_interval():
     seeds = pd.concat([outcomes(0, right=[1] * 50), outcomes(1, right=[0] * 50)])
     assert percentage(seeds, "right") == (50, 0, 100)
+
+
+def test_a_lead_is_as_unsure_as_the_seeds_of_either_arm():
+    seeds = pd.concat([outcomes(0, right=[1] * 50), outcomes(1, right=[0] * 50)])
+    steady = outcomes(right=[1] * 50)
+    assert lead(steady, seeds, "right") == (50, 0, 100)
+    assert lead(seeds, steady, "right") == (-50, -100, 0)
+    assert lead(seeds, seeds, "right") == (0, -100, 100)
+
+
+def test_with_one_seed_each_a_lead_is_the_paired_difference():
+    pair = outcomes(after=[1, 0, 1, 1] * 10, before=[0, 1, 0, 1] * 10)
+    pair = pd.concat([pair, pair.head(7)])  # Some tasks have two variants.
+    found = lead(pair, pair.assign(after=pair["before"]), "after")
+    assert found == pytest.approx(ratio(pair.eval("gain = 100 * (after - before)"), "gain"))

@@ -54,6 +54,12 @@ def test_a_claim_that_cannot_be_tested_says_why(records, reason):
     assert (claim["verdict"], claim["lacks"]) == ("not testable", reason)
 
 
+def test_an_arm_with_checkpoints_is_not_blamed_for_one_that_is_missing():
+    records = played("sft", "closed", 80) + played("sft", "closed", 40, step=20)
+    lacks = judged("C16", records)["lacks"]
+    assert "no run of paft" in lacks and "checkpoint" not in lacks
+
+
 def test_one_false_part_settles_a_claim_but_one_true_part_does_not():
     e = Measured(played("sft", "closed", 80))
     missing = e("accuracy", "grpo") > 0
