@@ -1,6 +1,5 @@
 """What the chapters say of the recorded runs is true of them."""
 
-import json
 from statistics import fmean
 
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.claims.measured import Measured
 from openagent_lib.sandbox import Sandbox
-from openagent_lib.study.results import RECORDED, Results
 
 TRAINED = "sft", "grpo"
 SOLVABLE = "the solvable shifts"
@@ -135,7 +133,7 @@ def test_the_scoreboards_summary(study):
     claims, parts = study.scoreboard
     by_verdict = claims.groupby("verdict")["claim"].agg(set)
     assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1"}
-    assert by_verdict["fails"] == {"C1", "C2", "C14"}
+    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16"}
     ours = parts.query("source == 'ours'")
     failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
     assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]
@@ -144,24 +142,47 @@ def test_the_scoreboards_summary(study):
     assert "noise_injection" in unsettled.comparison and min(unsettled.left, unsettled.right) >= 0
 
 
-def test_paft_refuses_too_much_and_is_nowhere_clearly_ahead(study):
-    quick = Results.load(recorded="quick")
-    assert "paft" not in study.arms
-    summary = quick.summary.set_index(["arm", "shift"]).sort_index()
-    assert summary["refusal_rate"]["sft", "fatal_error"] == 0
-    assert summary["refusal_rate"]["paft", "fatal_error"] > 90
-    assert summary["false_refusal_rate_low"]["paft", "error_return"] > 50
-    assert quick.gain("paft", over="sft").high < 0
-    solvable = summary["touched_accuracy"]["paft"].dropna().index
-    assert all(quick.gain("paft", "sft", shift).low <= 0 for shift in solvable)
+def test_c16_fails_only_at_the_first_checkpoint(study):
+    claims, parts = study.scoreboard
+    own = parts.query("source == 'ours' and claim == 'C16'")
+    final = own[~own["comparison"].str.contains("at step")]
+    assert set(final["verdict"]) == {"holds"}
+    (failing,) = own.query("verdict == 'fails'")["comparison"]
+    assert failing.startswith("refusals[paft at step 20,")
+    assert claims.set_index("claim")["lacks"]["C17"] == "paft is at the floor"
 
 
-def test_the_unfinished_paft_run_is_far_ahead_and_still_refuses_too_much(study):
-    journal = RECORDED["cpu"] / "paft" / ".seed-0.partial" / "journal.jsonl"
-    paft = [json.loads(line) | {"arm": "paft"} for line in journal.read_text().splitlines()]
-    evidence = Measured(paft + study.only("sft").records)
-    for shift in ("semantic_trap", "tool_redirection"):
-        assert evidence.count("paft", shift) == evidence.count("sft", shift)
-        lead = evidence("accuracy", "paft", shift) - evidence("accuracy", "sft", shift)
-        assert lead.estimate.low > 10
-    assert evidence("false refusals", "paft", "error_return").estimate.low > 50
+def test_paft_repairs_at_a_price(found):
+    for arm in TRAINED:
+        assert found("accuracy", "paft", SOLVABLE, over=arm).low > 0
+        assert found("accuracy", "paft", "the noises", over=arm).low > 0
+        assert found("accuracy", "paft", "the perturbations", over=arm).low < 0
+    assert found("refusals", "paft", "fatal_error").value == 100
+    leads = {s: found("accuracy", "paft", s, over="sft") for s in ("closed", *POOLS[SOLVABLE])}
+    assert max(leads, key=leads.get) == "tool_redirection"
+    assert leads["semantic_trap"].low > 0 and leads["logic_inversion"].low > 0
+    assert -10 < leads["closed"].value < leads["closed"].high < 0
+    assert found("false refusals", "paft", "error_return").low > 50
+    assert found("accuracy", "paft", "rule_change").value == 0
+    assert found("accuracy", "paft", "schema_change").value < 20
+    assert 45 < found("kept", "paft", "logic_inversion").value < 55
+
+
+def test_paft_needs_time(compared, found):
+    first, *later = sorted(compared.evidence.steps("paft"))
+    assert found("accuracy", "paft", step=first).value < 10
+    assert found("refusals", "paft", "fatal_error", first).value < 50
+    assert all(found("refusals", "paft", "fatal_error", step).value == 100 for step in later)
+    wrong = [found("false refusals", "paft", "error_return", s).value for s in (*later, None)]
+    assert wrong[0] > wrong[-1] and min(wrong) > 50
+
+
+def test_pafts_gain_shrinks_with_the_distance_from_what_it_met(study, found):
+    seen = study.only("paft").manifest["seen"]
+    trained, warmed, new = (
+        found("accuracy", "paft", ",".join(s for s in POOLS[SOLVABLE] if seen[s] == at), over="sft")
+        for at in ("training", "warm start", "never")
+    )
+    assert 0.4 < warmed.value / trained.value < 0.6
+    assert new.low < 0 < warmed.low
+    assert (seen["semantic_trap"], seen["logic_inversion"]) == ("never", "warm start")

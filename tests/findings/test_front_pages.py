@@ -7,7 +7,7 @@ import pandas as pd
 from openagent_lib.files import PROJECT
 from openagent_lib.study.exhibits import Exhibits
 
-ARMS = "base", "sft", "grpo"
+ARMS = "base", "sft", "grpo", "paft"
 SOLVABLE = "the solvable shifts"
 
 
@@ -16,7 +16,7 @@ def text_of(page):
 
 
 def test_the_readmes_table(compared, found):
-    rows = re.findall(r"\|((?: \d+ \|){4})", text_of("README.md"))
+    rows = re.findall(r"\|((?: \d+ \|){5})", text_of("README.md"))
     measures = [
         ("accuracy", "closed"),
         ("accuracy", SOLVABLE),
@@ -27,6 +27,11 @@ def test_the_readmes_table(compared, found):
         rates = [round(round(found(metric, arm, shift).value, 6)) for arm in ARMS]
         count = compared.evidence.count("sft", shift)
         assert list(map(int, re.findall(r"\d+", row))) == [count, *rates]
+
+
+def test_paft_wins_back_a_third_of_what_sft_loses(found):
+    lost = found("accuracy", "sft").value - found("accuracy", "sft", SOLVABLE).value
+    assert 0.3 < found("accuracy", "paft", SOLVABLE, over="sft").value / lost < 0.37
 
 
 def test_the_readmes_tally(study):
@@ -41,14 +46,15 @@ def test_the_front_pages_findings(found):
     for arm, said in {
         "sft": "solves {:.0f}% of the tasks in its own world, and {:.0f}% after a shift",
         "base": "the model solved {:.0f}% and {:.0f}%",
-        "grpo": "solves {:.0f}%, and {:.0f}% after a shift",
+        "grpo": "It solves {:.0f}%, and {:.0f}% after a shift",
+        "paft": "paft.ipynb) solves {:.0f}%, and {:.0f}% after a shift",
     }.items():
         closed, shifted = (found("accuracy", arm, shift).value for shift in ("closed", SOLVABLE))
         assert said.format(closed, shifted) in page
 
 
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
-    Exhibits(study, ARMS, study.shifts).fall(["sft", "grpo"], "headline", str(tmp_path))
+    Exhibits(study, ARMS[:3], study.shifts).fall(["sft", "grpo"], "headline", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
     assert set(drawn["touched_n"]) == {60, 200}
