@@ -152,11 +152,14 @@ def test_c16_fails_only_at_the_first_checkpoint(study):
     assert claims.set_index("claim")["lacks"]["C17"] == "paft is at the floor"
 
 
-def test_paft_repairs_at_a_price(found):
+def test_paft_repairs_at_a_price(found, hurt):
+    assert len(hurt["paft"]) > len(POOLS[SOLVABLE]) / 2
     for arm in TRAINED:
         assert found("accuracy", "paft", SOLVABLE, over=arm).low > 0
         assert found("accuracy", "paft", "the noises", over=arm).low > 0
         assert found("accuracy", "paft", "the perturbations", over=arm).low < 0
+    other_noises = ",".join(s for s in POOLS["the noises"] if s != "tool_failure")
+    assert found("accuracy", "paft", other_noises, over="sft").low < 0
     assert found("refusals", "paft", "fatal_error").value == 100
     leads = {s: found("accuracy", "paft", s, over="sft") for s in ("closed", *POOLS[SOLVABLE])}
     assert max(leads, key=leads.get) == "tool_redirection"
@@ -185,4 +188,6 @@ def test_pafts_gain_shrinks_with_the_distance_from_what_it_met(study, found):
     )
     assert 0.4 < warmed.value / trained.value < 0.6
     assert new.low < 0 < warmed.low
+    never = [shift for shift in POOLS[SOLVABLE] if seen[shift] == "never"]
+    assert sum(found("accuracy", "sft", shift).value > 80 for shift in never) == 2
     assert (seen["semantic_trap"], seen["logic_inversion"]) == ("never", "warm start")
