@@ -11,7 +11,7 @@ def study():
 
 @pytest.fixture(scope="session")
 def compared(study):
-    return Comparisons(study, ["base", "sft", "grpo", "paft"])
+    return Comparisons(study, ["base", "sft", "sft_reasoned", "grpo", "paft"])
 
 
 @pytest.fixture(scope="session")

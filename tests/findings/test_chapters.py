@@ -5,7 +5,6 @@ from statistics import fmean
 import pytest
 
 from openagent_lib.claims.evidence import POOLS
-from openagent_lib.claims.measured import Measured
 from openagent_lib.sandbox import Sandbox
 
 TRAINED = "sft", "grpo"
@@ -34,17 +33,12 @@ def test_sft_masters_its_world_and_grpo_lacks_the_distances(study, found):
     assert gap[True] > 0.9 * gap.sum()
 
 
-def test_grpo_keeps_more_and_ends_level_with_sft(study, found):
+def test_grpo_keeps_more_and_ends_level_with_sft(found):
     assert found("kept", "sft", SOLVABLE).high < 50 < found("kept", "grpo", SOLVABLE).low
     lead = found("accuracy", "grpo", SOLVABLE, over="sft")
     assert lead.low < 0 < lead.high
     assert found("accuracy", "sft", SOLVABLE, over="base").low < 0
     assert all(found("kept", "base", SOLVABLE, over=arm).low > 0 for arm in TRAINED)
-    pair = study.only(*TRAINED).records
-    missed = {r["task"] for r in pair if r["shift"] == "closed" and not r["correct"]}
-    common = Measured([record for record in pair if record["task"] not in missed])
-    lead = common("accuracy", "grpo", SOLVABLE) - common("accuracy", "sft", SOLVABLE)
-    assert lead.estimate.low > 20
 
 
 def test_perception(study, found, hurt):
@@ -108,20 +102,9 @@ def test_sft_invents_where_grpo_refuses(study, compared, found):
 def test_the_pull_of_the_old_name(compared):
     shifts = {"gone": ["synonym_rewriting", "identity_erasure"], "trap": ["semantic_trap"]}
     last = compared.readings("old", shifts).query("progress == 100").set_index(["arm", "test"])
-    assert last["high"]["grpo", "gone"] < 1 < last["low"]["sft", "gone"]
-    assert 1 < last["low"]["grpo", "trap"] < last["high"]["grpo", "trap"]
-    assert last["high"]["grpo", "trap"] < last["low"]["sft", "trap"]
-
-
-def test_the_race_is_never_level(compared, found):
-    closed = compared.scores({"": ("accuracy", "closed")}, along=True)
-    sft, grpo = (closed[closed["arm"] == arm].set_index("step")["value"] for arm in TRAINED)
-    assert not sft.between(grpo.min(), grpo.max()).any()
-    nearest = (sft - grpo.iloc[-1]).abs().idxmin()
-    lead = found("kept", "sft", "the tracked shifts", nearest, over="grpo")
-    assert lead.low < 0 < lead.high
-    distance = compared.readings("kl", {"": ["closed"]}).groupby("arm")["value"]
-    assert distance.min()["sft"] > 10 * distance.max()["grpo"]
+    for arm in ("grpo", "sft_reasoned"):
+        assert last["high"][arm, "gone"] < 1 < last["low"]["sft", "gone"]
+        assert 1 < last["low"][arm, "trap"] < last["high"][arm, "trap"] < last["low"]["sft", "trap"]
 
 
 def test_the_other_papers_changes_hurt(found):

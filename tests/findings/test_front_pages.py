@@ -7,7 +7,7 @@ import pandas as pd
 from openagent_lib.files import PROJECT
 from openagent_lib.study.exhibits import Exhibits
 
-ARMS = "base", "sft", "grpo", "paft"
+ARMS = "base", "sft", "sft_reasoned", "grpo", "paft"
 SOLVABLE = "the solvable shifts"
 
 
@@ -16,7 +16,7 @@ def text_of(page):
 
 
 def test_the_readmes_table(compared, found):
-    rows = re.findall(r"\|((?: \d+ \|){5})", text_of("README.md"))
+    rows = re.findall(r"\|((?: \d+ \|){6})", text_of("README.md"))
     measures = [
         ("accuracy", "closed"),
         ("accuracy", SOLVABLE),
@@ -47,6 +47,7 @@ def test_the_front_pages_findings(found):
         "sft": "solves {:.0f}% of the tasks in its own world, and {:.0f}% after a shift",
         "base": "the model solved {:.0f}% and {:.0f}%",
         "grpo": "It solves {:.0f}%, and {:.0f}% after a shift",
+        "sft_reasoned": "sft_against_grpo.ipynb) solves {:.0f}%, and {:.0f}% after a shift",
         "paft": "paft.ipynb) solves {:.0f}%, and {:.0f}% after a shift",
     }.items():
         closed, shifted = (found("accuracy", arm, shift).value for shift in ("closed", SOLVABLE))
@@ -54,7 +55,8 @@ def test_the_front_pages_findings(found):
 
 
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
-    Exhibits(study, ARMS[:3], study.shifts).fall(["sft", "grpo"], "headline", str(tmp_path))
+    exhibits = Exhibits(study, ["base", "sft", "grpo"], study.shifts)
+    exhibits.fall(["sft", "grpo"], "headline", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
     assert set(drawn["touched_n"]) == {60, 200}
