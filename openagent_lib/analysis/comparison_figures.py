@@ -79,7 +79,7 @@ def _grid(
 def _points(axes: Axes, rows: pd.DataFrame, x: str, y: str, arms: list[str]) -> None:
     colours, markers = ({arm: look[i] for arm, look in looks_of(arms).items()} for i in (0, 1))
     sns.scatterplot(
-        rows, x=x, y=y, hue="arm", style="arm", palette=colours, markers=markers, s=50, zorder=3,
-        ax=axes,
+        rows, x=x, y=y, hue="arm", style="arm", palette=colours, markers=markers, s=42,
+        linewidth=0, zorder=3, ax=axes,
     )  # fmt: skip
     axes.set(xlabel="", ylabel="")

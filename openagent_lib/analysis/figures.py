@@ -148,7 +148,7 @@ def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> 
     markers = {arm: marker for arm, (_, marker) in looks.items()}
     sns.scatterplot(
         rows, x=metric, y="height", hue="arm", style="arm", palette=colours, markers=markers,
-        s=55, zorder=3, ax=axes,
+        s=45, linewidth=0, zorder=3, ax=axes,
     )  # fmt: skip
     axes.set_yticks(range(len(shifts)), shifts)
     axes.set(xlim=(-2, 102), ylim=(len(shifts) - 0.4, -0.6), xlabel="", ylabel="")
@@ -160,4 +160,7 @@ def legend_above(figure: Figure, source: Axes) -> None:
     for axes in figure.axes:
         if legend := axes.get_legend():
             legend.remove()
-    figure.legend(handles, labels, loc="outside upper right", ncols=4, frameon=False)
+    figure.legend(
+        handles, labels, loc="outside upper right", ncols=5, frameon=False, columnspacing=1,
+        handletextpad=0.3,
+    )  # fmt: skip

@@ -117,7 +117,12 @@ def as_table(frame: pd.DataFrame) -> HTML:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+    return in_words([f"`{name}`" for name in names])
+
+
+def in_words(items: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def markdown(*paragraphs: str) -> Markdown:
@@ -152,5 +157,6 @@ def _line(label: str, text: str, edge: str) -> str:
 
 
 def _block(lines: Iterable[str]) -> HTML:
-    page = f'<div class="tex2jax_ignore" style="font:13px/1.45 monospace">{"".join(lines)}</div>'
+    style = "font:13px/1.45 monospace;margin-bottom:1em"
+    page = f'<div class="tex2jax_ignore" style="{style}">{"".join(lines)}</div>'
     return HTML(page)  # type: ignore[no-untyped-call]

@@ -14,6 +14,7 @@ from openagent_lib.analysis.figures import accuracy_figure, fall_figure
 from openagent_lib.analysis.notebook import (
     as_table,
     columns,
+    in_words,
     listed,
     markdown,
     published,
@@ -140,7 +141,7 @@ class Exhibits:
         if rows.empty:
             return
         hurt = (rows["touched_delta_high"] < 0).groupby(rows["arm"], sort=False).sum()
-        losers = " and ".join(f"`{arm}` clearly loses under {n}" for arm, n in hurt.items())
+        losers = in_words([f"`{arm}` clearly loses under {n}" for arm, n in hurt.items()])
         caption = (
             f"**Of {rows['shift'].nunique()} shifts, {losers}.** A row rests on at least "
             f"{rows['touched_n'].min()} episodes, and its thin line is a 95% interval."

@@ -38,6 +38,18 @@ def test_plans_close_most_of_the_gap_and_one_shift_is_most_of_the_rest(found):
     assert found("accuracy", PLANS, "rule_change").value < 5
 
 
+def test_plans_win_back_what_the_warm_start_taught(study, found):
+    names = "synonym_rewriting", "identity_erasure", "semantic_trap"
+    for shift in (*names, "schema_change", "tool_redirection", "value_redirection"):
+        assert found("kept", PLANS, shift).value > 80
+        assert found("accuracy", PLANS, shift, over="sft").low > 20
+    seen = study.only(PLANS).manifest["seen"]
+    leads = {s: found("accuracy", PLANS, s, over="sft").value for s in POOLS[SOLVABLE]}
+    met, new = ([leads[s] for s in leads if seen[s] == at] for at in ("warm start", "never"))
+    assert 0 < fmean(new) < fmean(met) / 3
+    assert seen["semantic_trap"] == "never" and leads["semantic_trap"] > sum(new) / 2
+
+
 def test_the_same_holds_on_the_tasks_that_all_three_solve(study):
     records = study.only("sft", PLANS, "grpo").records
     missed = {r["task"] for r in records if r["shift"] == "closed" and not r["correct"]}

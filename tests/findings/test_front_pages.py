@@ -55,8 +55,8 @@ def test_the_front_pages_findings(found):
 
 
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
-    exhibits = Exhibits(study, ["base", "sft", "grpo"], study.shifts)
-    exhibits.fall(["sft", "grpo"], "headline", str(tmp_path))
+    three = "sft", "sft_reasoned", "grpo"
+    Exhibits(study, three, study.shifts).fall(three, "headline", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
     assert set(drawn["touched_n"]) == {60, 200}
