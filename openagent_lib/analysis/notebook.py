@@ -1,5 +1,6 @@
 """Display helpers for the chapters. Whatever a user or a model wrote is shown as text."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from io import BytesIO
@@ -9,19 +10,14 @@ import pandas as pd
 from IPython.display import HTML, Image, Markdown
 from matplotlib.figure import Figure
 
+from openagent_lib.analysis.failures import went_well
+from openagent_lib.analysis.lines import COLOURS, block, changed_lines, line
 from openagent_lib.conversation import Call
 from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError
 from openagent_lib.sandbox.call_syntax import call_text
 from openagent_lib.scenario import Scenario
 
-_EDGES = {
-    "user": "#949494",
-    "assistant": "#0173b2",
-    "tool": "#de8f05",
-    "+": "#029e73",
-    "-": "#d55e00",
-}
 _SPEAKERS = {"user": "user", "assistant": "agent", "tool": "tool"}
 
 
@@ -37,26 +33,31 @@ def check_parameters(live: object, **texts: object) -> None:
 def transcript(episode: Episode | Record) -> HTML:
     record = episode.record() if isinstance(episode, Episode) else episode
     turns = [
-        _line(_SPEAKERS[m["role"]], m.get("raw", m["content"]) or "(empty)", _EDGES[m["role"]])
+        line(_SPEAKERS[m["role"]], m.get("raw", m["content"]) or "(empty)")
         for m in record["messages"][1:]
     ]
+    outcome = record["outcome"].replace("_", " ")
     expected = ", ".join(map(str, record["expected"] or ["a refusal"]))
-    verdict = f"{record['outcome'].replace('_', ' ')}; expected {expected}"
-    return _block([*turns, _line("end", verdict, "transparent")])
+    verdict = f"✓ {outcome} rightly" if went_well(record) else f"✗ {outcome}; expected {expected}"
+    return block([*turns, line("end", verdict)])
 
 
 def chat(record: Record) -> HTML:
-    """A record in OpenAI's chat form."""
+    """A record in OpenAI's chat form, with arguments as objects or as JSON strings."""
+
+    def written(name: str, arguments: Record | str) -> str:
+        parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
+        return call_text(Call(name, parsed))
 
     def text(message: Record) -> str:
         functions = (call["function"] for call in message.get("tool_calls") or ())
-        calls = (call_text(Call(f["name"], f["arguments"])) for f in functions)
+        calls = (written(f["name"], f["arguments"]) for f in functions)
         return "\n".join(filter(None, [message.get("content"), *calls]))
 
     tools = (tool["function"] for tool in record.get("tools", ()))
     menu = "\n".join(f"{tool['name']}: {tool.get('description', '')}" for tool in tools)
-    turns = (_line(_SPEAKERS[m["role"]], text(m), _EDGES[m["role"]]) for m in record["messages"])
-    return _block([_line("tools", menu, "transparent"), *turns])
+    turns = (line(_SPEAKERS[m["role"]], text(m)) for m in record["messages"])
+    return block([line("tools", menu), *turns])
 
 
 def framed(page: Path) -> HTML:
@@ -74,23 +75,26 @@ def framed(page: Path) -> HTML:
 def what_changed(before: Scenario, after: Scenario, calls: Iterable[Call] = ()) -> HTML:
     """The lines of the prompt and the query that differ, and the first of `calls` that does."""
     old, new = ("\n".join(s.opening().turns()).splitlines() for s in (before, after))
-    changes = [f"- {line}" for line in old if line not in new]
-    changes += [f"+ {line}" for line in new if line not in old]
-    lines = [_line(line[0], line[2:], _EDGES[line[0]]) for line in changes]
+    lines = changed_lines(old, new)
     for call in calls:
         was, now = (scenario.execute(call).content for scenario in (before, after))
         if was != now:
-            lines.append(_line("call", call_text(call), _EDGES["assistant"]))
-            lines += [_line("-", was, _EDGES["-"]), _line("+", now or "(empty)", _EDGES["+"])]
+            lines += [line("call", call_text(call)), *changed_lines([was], [now or "(empty)"])]
             break
-    return _block(lines)
+    return block(lines)
+
+
+def prompt_change(before: Record, after: Record) -> HTML:
+    """How the prompts of two recorded episodes differ, which their transcripts leave out."""
+    old, new = (record["messages"][0]["content"].splitlines() for record in (before, after))
+    return block(changed_lines(old, new))
 
 
 def columns(blocks: Mapping[str, HTML]) -> HTML:
     """Side by side under their titles, or one below the other on a narrow screen."""
     cells = "".join(
-        f'<div style="flex:1 1 18em;min-width:0"><b>{escape(title)}</b>{block.data}</div>'
-        for title, block in blocks.items()
+        f'<div style="flex:1 1 18em;min-width:0"><b>{escape(title)}</b>{each.data}</div>'
+        for title, each in blocks.items()
     )
     page = f'<div style="display:flex;flex-wrap:wrap;gap:1em">{cells}</div>'
     return HTML(page)  # type: ignore[no-untyped-call]
@@ -103,11 +107,11 @@ def marked(texts: Iterable[str], strengths: Iterable[float | None]) -> HTML:
         if strength is None:
             return f'<span style="opacity:.65">{escape(text)}</span>'
         shade = f"background:rgb(222 143 5 / {0.8 * min(strength, 1):.2f})"
-        line = f"border-bottom:2px solid {_EDGES['assistant']}"
-        return f'<span style="{shade};{line};margin-right:2px">{escape(text)}</span>'
+        underline = f"border-bottom:2px solid {COLOURS['agent']}"
+        return f'<span style="{shade};{underline};margin-right:2px">{escape(text)}</span>'
 
     row = "".join(token(*pair) for pair in zip(texts, strengths, strict=True))
-    return _block([f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{row}</div>'])
+    return block([f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{row}</div>'])
 
 
 def as_table(frame: pd.DataFrame) -> HTML:
@@ -146,17 +150,3 @@ def published(figure: Figure, data: pd.DataFrame, name: str, folder: str | None)
         figure.savefig(stem.with_suffix(".svg"))
         data.to_csv(stem.with_suffix(".csv"), index=False)
     return Image(picture.getvalue())  # type: ignore[no-untyped-call]
-
-
-def _line(label: str, text: str, edge: str) -> str:
-    return (
-        f'<div style="display:flex;gap:.7em;margin:.25em 0;padding-left:.6em;'
-        f'border-left:3px solid {edge}"><span style="flex:0 0 3em;opacity:.7">{label}</span>'
-        f'<span style="white-space:pre-wrap;overflow-wrap:anywhere">{escape(text)}</span></div>'
-    )
-
-
-def _block(lines: Iterable[str]) -> HTML:
-    style = "font:13px/1.45 monospace;margin-bottom:1em"
-    page = f'<div class="tex2jax_ignore" style="{style}">{"".join(lines)}</div>'
-    return HTML(page)  # type: ignore[no-untyped-call]

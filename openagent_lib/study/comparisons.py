@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from openagent_lib.analysis.comparison_figures import path_figure, ranking_figure, shares_figure
 from openagent_lib.analysis.diagnosis import CAUSES, cause
 from openagent_lib.analysis.intervals import ratio
-from openagent_lib.analysis.notebook import as_table, listed, markdown, published
+from openagent_lib.analysis.notebook import as_table, in_words, listed, markdown, published
 from openagent_lib.claims.evidence import Metric, members
 from openagent_lib.claims.measured import Measured
 from openagent_lib.episode import Record
@@ -111,12 +111,19 @@ class Comparisons:
         return step, 100 * step / max(self._last[arm], 1)
 
 
+def at_the_end(rows: pd.DataFrame, test: str, opening: str, form: str = "{:.0f}%") -> str:
+    """A caption's finding: `opening`, and each arm's last value in one test of `scores`."""
+    last = rows[rows["test"] == test].drop_duplicates("arm", keep="last").set_index("arm")
+    values = [f"{form.format(value)} for `{arm}`" for arm, value in last["value"].items()]
+    return f"{opening} {in_words(values) or 'not measured in these results'}."
+
+
 def show_ranking(
     rows: pd.DataFrame, finding: str, name: str, folder: str | None, *, about: Sequence[str] = ()
 ) -> None:
     """A figure `about` some arms needs one of them, or its caption would pass off the controls."""
     if about and not rows["arm"].isin(about).any():
-        _say_missing(f"a run of any of {listed(about)}")
+        _say_missing(listed(about))
     elif rows.empty:
         _say_missing("its arms and shifts")
     else:

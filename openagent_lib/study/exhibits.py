@@ -17,6 +17,7 @@ from openagent_lib.analysis.notebook import (
     in_words,
     listed,
     markdown,
+    prompt_change,
     published,
     transcript,
     with_interval,
@@ -32,7 +33,6 @@ from openagent_lib.study.profiles import load_profile
 from openagent_lib.study.results import Results
 
 _FEW_UPDATES = 16
-_FEW_SHIFTS = 8  # A caption names no more.
 
 
 class Exhibits:
@@ -119,20 +119,12 @@ class Exhibits:
         if len(shown) < 2:  # Nothing to compare.
             return
         sizes = sorted({shown["touched_n"].min(), shown["touched_n"].max()})
-        caption = [
-            f"**Accuracy, closed and shifted.** A point rests on {' to '.join(map(str, sizes))} "
-            "episodes, and its line is a 95% bootstrap interval."
-        ]
-        measured = self._shifted[self._shifted["touched_delta"].notna()]
-        if len(measured):
-            caption.append("Losses are judged against the same tasks in the closed world.")
-        for arm, rows in measured.groupby("arm", sort=False):
-            hurt = rows[rows["touched_delta_high"] < 0]["shift"].tolist()
-            which = listed(hurt) if len(rows) <= _FEW_SHIFTS else f"{len(hurt)} of the shifts"
-            loss = f"clearly loses under {which}" if hurt else "shows no clear loss"
-            caption.append(f"`{arm}` {loss}.")
+        caption = (
+            f"{_losses(self._shifted) or '**Accuracy, closed and shifted.**'} A point rests on "
+            f"{' to '.join(map(str, sizes))} episodes, and its line is a 95% interval."
+        )
         picture = published(accuracy_figure(shown), shown, name, folder)
-        display(picture, markdown(" ".join(caption)))  # type: ignore[no-untyped-call]
+        display(picture, markdown(caption))  # type: ignore[no-untyped-call]
 
     def fall(self, arms: Sequence[str], name: str, folder: str | None) -> None:
         """Shows what some arms solve of the same tasks, before and after each shift."""
@@ -140,10 +132,8 @@ class Exhibits:
         rows = rows[rows["shift"] != BACKUP_CONTROL.id]
         if rows.empty:
             return
-        hurt = (rows["touched_delta_high"] < 0).groupby(rows["arm"], sort=False).sum()
-        losers = in_words([f"`{arm}` clearly loses under {n}" for arm, n in hurt.items()])
         caption = (
-            f"**Of {rows['shift'].nunique()} shifts, {losers}.** A row rests on at least "
+            f"{_losses(rows)} A row rests on at least "
             f"{rows['touched_n'].min()} episodes, and its thin line is a 95% interval."
         )
         picture = published(fall_figure(rows), rows, name, folder)
@@ -194,7 +184,8 @@ class Exhibits:
     def side_by_side(self, shift: str, *arms: str) -> HTML | Markdown:
         """Of the tasks that most arms solve closed, the first with the commonest kind of loss."""
         records = [record for record in self._records() if record["arm"] in arms]
-        solved = {_twin(r) for r in records if r["shift"] == "closed" and r["correct"]}
+        closed = {_twin(r): r for r in records if r["shift"] == "closed"}
+        solved = {twin for twin, record in closed.items() if record["correct"]}
         tasks: defaultdict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
         for record in records:
             if record["shift"] == shift and record["touched"]:
@@ -209,7 +200,10 @@ class Exhibits:
         kinds = Counter(map(kind, tasks.values()))
         typical = max(kinds, key=lambda k: (k[0], bool(k[1]), kinds[k]))
         played = next(each for each in tasks.values() if kind(each) == typical)
-        return columns({arm: transcript(played[arm]) for arm in arms if arm in played})
+        shifted = next(iter(played.values()))
+        change = prompt_change(closed.get(_twin(shifted), shifted), shifted)
+        both = columns({arm: transcript(played[arm]) for arm in arms if arm in played})
+        return HTML(change.data + both.data)  # type: ignore[no-untyped-call]
 
     def the_others_side_by_side(self, shown: str, *arms: str) -> None:
         played = [shift for shift in self._shifted["shift"].unique() if shift != shown]
@@ -225,6 +219,22 @@ class Exhibits:
         own: str = self.study.manifest["profile"]
         shipped = DATA / "profiles" / f"{own}.yaml"
         return own if shipped.exists() and arm in load_profile(str(shipped)).arms else "cpu"
+
+
+def _losses(shifted: pd.DataFrame) -> str:
+    """A caption's finding. The control is no shift."""
+    rows = shifted[shifted["shift"] != BACKUP_CONTROL.id].dropna(subset="touched_delta")
+    if rows.empty:
+        return ""
+    hurt = (rows["touched_delta_high"] < 0).groupby(rows["arm"], sort=False).sum()
+    if (shifts := rows["shift"].nunique()) > 1:
+        counts = in_words(
+            [f"{n or 'none'} hurt{'s' * (n == 1)} `{arm}`" for arm, n in hurt.items()]
+        )
+        finding = f"Of {shifts} shifts, {counts}"
+    else:
+        finding = f"The shift hurts {listed(list(hurt.index[hurt > 0])) or 'no arm'}"
+    return f"**{finding}.** Only clear losses count, against the same tasks in the closed world."
 
 
 def _twin(record: Record) -> tuple[str, int, str]:

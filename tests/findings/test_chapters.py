@@ -1,11 +1,14 @@
 """What the chapters say of the recorded runs is true of them."""
 
+import re
 from statistics import fmean
 
 import pytest
 
+from openagent_lib.analysis.diagnosis import cause
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.sandbox import Sandbox
+from openagent_lib.study.exhibits import Exhibits
 
 TRAINED = "sft", "grpo"
 SOLVABLE = "the solvable shifts"
@@ -67,6 +70,20 @@ def test_interaction(compared, found):
         assert all(found("accuracy", "base", shift, over=arm).low > 0 for arm in TRAINED)
         assert found("accuracy", "grpo", shift, min(compared.evidence.steps("grpo"))).value == 0
     assert all(found("kept", arm, "backup_control").value > 99 for arm in TRAINED)
+
+
+def test_sft_answers_where_it_should_follow_the_advice(study):
+    ignored = [
+        r
+        for r in study.only("sft").records
+        if r["shift"] == "tool_redirection" and cause(r) == "ignored the guidance"
+    ]
+    assert sum(r["outcome"] == "answered" for r in ignored) > 0.9 * len(ignored)
+    shown = Exhibits(study, TRAINED, ["tool_redirection"]).side_by_side(
+        "tool_redirection", *TRAINED
+    )
+    _, sft, _ = re.split("<b>(?:sft|grpo)</b>", shown.data)
+    assert re.search(r"alternative is (\w+)\..*Answer: \1\(", sft, re.DOTALL)
 
 
 def test_reasoning(found, hurt):

@@ -9,7 +9,7 @@ from openagent_lib.analysis.failures import went_well
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.files import DATA
 from openagent_lib.study import store
-from openagent_lib.study.comparisons import Comparisons, show_paths, show_ranking
+from openagent_lib.study.comparisons import Comparisons, at_the_end, show_paths, show_ranking
 from openagent_lib.study.results import Results
 from openagent_lib.study.run import Run
 
@@ -77,6 +77,15 @@ def test_a_figure_that_cannot_be_drawn_says_why(quick, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
     show_ranking(rows, "SFT.", "sft", tmp_path, about=["sft"])
     assert (tmp_path / "sft.png").exists()
+
+
+def test_a_caption_quotes_each_arms_last_checkpoint():
+    rows = pd.DataFrame(
+        [("sft", "a", 10), ("sft", "a", 20), ("sft", "b", 30), ("grpo", "a", 40)],
+        columns=["arm", "test", "value"],
+    )
+    assert at_the_end(rows, "a", "It is") == "It is 20% for `sft` and 40% for `grpo`."
+    assert at_the_end(rows, "c", "It is") == "It is not measured in these results."
 
 
 def test_each_checkpoint_gets_its_own_reading(tiny_profile, tmp_path):

@@ -48,15 +48,27 @@ def test_a_program_that_names_no_runs_gets_the_quick_ones(study):
         Results.load(recorded="colab")
 
 
-def test_the_transcripts_show_the_commonest_harm(monkeypatch):
-    shown = {}
-    monkeypatch.setattr("openagent_lib.study.exhibits.transcript", went_well)
-    monkeypatch.setattr("openagent_lib.study.exhibits.columns", shown.update)
+def test_the_transcripts_show_the_commonest_harm_and_what_changed():
     arms = "sft", "grpo"
-    exhibits = Exhibits(Results.load(recorded="cpu"), arms, ["semantic_trap"])
+    page = Exhibits(Results.load(recorded="cpu"), arms, ["semantic_trap"]).side_by_side(
+        "semantic_trap", *arms
+    )
+    change, sft, grpo = re.split("<b>(?:sft|grpo)</b>", page.data)
     # The first task on which these two part ways is one of the few that go the other way.
-    exhibits.side_by_side("semantic_trap", *arms)
-    assert shown == {"sft": False, "grpo": True}
+    assert ("✗" in sft, "✓" in grpo) == (True, True)
+    assert re.findall(r">([-+])</span>", change) == ["-", "+", "+"]
+
+
+def test_a_caption_counts_the_clear_losses(monkeypatch):
+    study, shown = Results.load(recorded="cpu"), []
+    monkeypatch.setattr("openagent_lib.study.exhibits.display", lambda _, text: shown.append(text))
+    for shifts in (["semantic_trap", "error_return", "backup_control"], ["error_return"], []):
+        Exhibits(study, ["base", "sft"], shifts).figure("accuracy", None)
+    assert [caption.data.split("**")[1] for caption in shown] == [
+        "Of 2 shifts, none hurt `base` and 2 hurt `sft`.",
+        "The shift hurts `sft`.",
+        "Accuracy, closed and shifted.",
+    ]
 
 
 def test_the_failure_table_counts_each_shifted_episode_once(study):
