@@ -36,7 +36,7 @@ _LOOKS = {
         "grpo_noisy_all": (4, "v"),
     }.items()
 }
-_SPARE_LOOKS = list(zip([*_PALETTE[3:7], *_PALETTE[8:]], "vPX*<>", strict=True))
+_SPARE_LOOKS = list(zip([_PALETTE[i] for i in (9, 4, 3, 6, 5, 8)], "vPX*<>", strict=True))
 
 
 def in_book_order(arms: Iterable[str]) -> list[str]:
@@ -140,12 +140,17 @@ def _falls(axes: Axes, rows: pd.DataFrame, colour: tuple[float, float, float], m
 
 def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> None:
     shifts, looks = list(rows["shift"].unique()), looks_of(arms)
-    offset = (rows["arm"].map(arms.index) - (len(arms) - 1) / 2) * 0.6 / len(arms)
+    offset = (rows["arm"].map(arms.index) - (len(arms) - 1) / 2) * 0.72 / len(arms)
     rows = rows.assign(height=rows["shift"].map(shifts.index) + offset)
     colours = {arm: colour for arm, (colour, _) in looks.items()}
     bounds = rows[f"{metric}_low"], rows[f"{metric}_high"]
     axes.hlines(rows["height"], *bounds, colors=[colours[arm] for arm in rows["arm"]])
     markers = {arm: marker for arm, (_, marker) in looks.items()}
+    # Touched tasks are seldom average ones, so the closed row is no fair start.
+    for arm, own in rows[rows["shift"] != "closed"].groupby("arm"):
+        closed, (colour, marker) = own["closed_accuracy_on_touched"], looks[str(arm)]
+        axes.hlines(own["height"], own[metric], closed, [colour], linewidth=6, alpha=0.15)
+        axes.scatter(closed, own["height"], 45, "white", marker=marker, edgecolor=colour, zorder=2)
     sns.scatterplot(
         rows, x=metric, y="height", hue="arm", style="arm", palette=colours, markers=markers,
         s=45, linewidth=0, zorder=3, ax=axes,

@@ -234,7 +234,7 @@ def _losses(shifted: pd.DataFrame) -> str:
         finding = f"Of {shifts} shifts, {counts}"
     else:
         finding = f"The shift hurts {listed(list(hurt.index[hurt > 0])) or 'no arm'}"
-    return f"**{finding}.** Only clear losses count, against the same tasks in the closed world."
+    return f"**{finding}.** Only clear losses count. A hollow mark is the same tasks, unshifted."
 
 
 def _twin(record: Record) -> tuple[str, int, str]:
