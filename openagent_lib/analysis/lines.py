@@ -16,7 +16,7 @@ COLOURS = {
     "-": "#d55e00",
 }
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+|.", re.DOTALL)
-_ALIKE = 0.6  # Below this share of common words, marks would cover most of a line.
+_ALIKE = 0.75  # A line with less in common was rewritten, and marks would only speckle it.
 
 
 def line(label: str, text: str) -> str:
@@ -55,7 +55,7 @@ def _marked(text: str, others: Sequence[str], colour: str) -> str:
 
 def _text(text: str) -> str:
     """A long call may break after its bracket, and not in the middle of a name."""
-    return escape(text).replace("(", "(<wbr>")
+    return re.sub(r"(?<! )\(", "(<wbr>", escape(text))
 
 
 def _row(label: str, content: str) -> str:
