@@ -70,7 +70,7 @@ def accuracy_figure(summaries: pd.DataFrame) -> Figure:
         figure = Figure(figsize=(7, inches), layout="constrained")
         panels = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
         for axes, (_, group) in zip(panels[:, 0], groups, strict=True):
-            _intervals(axes, group, "touched_accuracy", list(shown["arm"].unique()))
+            _intervals(axes, group, list(shown["arm"].unique()))
             tier = group["tier"].iloc[0]
             title = "The training world" if pd.isna(tier) else f"Tier {tier}: {TIERS[tier]}"
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
@@ -138,7 +138,8 @@ def _falls(axes: Axes, rows: pd.DataFrame, colour: tuple[float, float, float], m
     axes.grid(axis="y", visible=False)
 
 
-def _intervals(axes: Axes, rows: pd.DataFrame, metric: str, arms: list[str]) -> None:
+def _intervals(axes: Axes, rows: pd.DataFrame, arms: list[str]) -> None:
+    metric = "touched_accuracy"
     shifts, looks = list(rows["shift"].unique()), looks_of(arms)
     offset = (rows["arm"].map(arms.index) - (len(arms) - 1) / 2) * 0.72 / len(arms)
     rows = rows.assign(height=rows["shift"].map(shifts.index) + offset)

@@ -15,7 +15,7 @@ from openagent_lib.analysis.lines import COLOURS, block, changed_lines, line
 from openagent_lib.conversation import Call
 from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError
-from openagent_lib.sandbox.call_syntax import call_text
+from openagent_lib.sandbox.call_syntax import call_text, json_call
 from openagent_lib.scenario import Scenario
 
 _SPEAKERS = {"user": "user", "assistant": "agent", "tool": "tool"}
@@ -45,13 +45,9 @@ def transcript(episode: Episode | Record) -> HTML:
 def chat(record: Record) -> HTML:
     """A record in OpenAI's chat form, with arguments as objects or as JSON strings."""
 
-    def written(name: str, arguments: Record | str) -> str:
-        parsed = json.loads(arguments) if isinstance(arguments, str) else arguments
-        return call_text(Call(name, parsed))
-
     def text(message: Record) -> str:
         functions = (call["function"] for call in message.get("tool_calls") or ())
-        calls = (written(f["name"], f["arguments"]) for f in functions)
+        calls = (call_text(json_call(json.dumps(f), "name", "arguments")) for f in functions)
         return "\n".join(filter(None, [message.get("content"), *calls]))
 
     tools = (tool["function"] for tool in record.get("tools", ()))
