@@ -11,7 +11,7 @@ def study():
 
 @pytest.fixture(scope="session")
 def compared(study):
-    return Comparisons(study, ["base", "sft", "sft_reasoned", "grpo", "paft"])
+    return Comparisons(study, study.arms)
 
 
 @pytest.fixture(scope="session")

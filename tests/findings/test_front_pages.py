@@ -41,6 +41,14 @@ def test_the_readmes_tally(study):
     assert said.format(*counts[verdicts]) in text_of("README.md")
 
 
+def test_the_readme_on_full_tuning(study, found):
+    rates = (found("accuracy", "sft_full", shift).value for shift in ("closed", SOLVABLE))
+    assert "it solves {:.0f}%, and {:.0f}% after a shift".format(*rates) in text_of("README.md")
+    claims = study.scoreboard.claims.dropna(subset="verdict_sft_full")
+    holding = (claims[["verdict", "verdict_sft_full"]] == "holds").sum()
+    assert holding["verdict_sft_full"] - holding["verdict"] == 3
+
+
 def test_the_front_pages_findings(found):
     page = re.sub(r"[\[\]]", "", text_of("book/index.md"))
     for arm, said in {
