@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
-from IPython.display import HTML, Image, Markdown
+from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
 
 from openagent_lib.analysis.failures import went_well
@@ -127,6 +127,13 @@ def in_words(items: Sequence[str]) -> str:
 
 def markdown(*paragraphs: str) -> Markdown:
     return Markdown("\n\n".join(filter(None, paragraphs)))  # type: ignore[no-untyped-call]
+
+
+def say_missing(what: str) -> None:
+    """Stands where a figure would."""
+    command = "`openagent reproduce --profile cpu`"
+    note = markdown(f"*No figure: these results lack {what}.* {command} records what it needs.")
+    display(note)  # type: ignore[no-untyped-call]
 
 
 def with_interval(summary: pd.DataFrame, metric: str) -> list[str]:

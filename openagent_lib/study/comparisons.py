@@ -11,7 +11,14 @@ from matplotlib.figure import Figure
 from openagent_lib.analysis.comparison_figures import path_figure, ranking_figure, shares_figure
 from openagent_lib.analysis.diagnosis import CAUSES, cause
 from openagent_lib.analysis.intervals import ratio
-from openagent_lib.analysis.notebook import as_table, in_words, listed, markdown, published
+from openagent_lib.analysis.notebook import (
+    as_table,
+    in_words,
+    listed,
+    markdown,
+    published,
+    say_missing,
+)
 from openagent_lib.claims.evidence import Metric, members
 from openagent_lib.claims.measured import Measured
 from openagent_lib.episode import Record
@@ -123,9 +130,9 @@ def show_ranking(
 ) -> None:
     """A figure `about` some arms needs one of them, or its caption would pass off the controls."""
     if about and not rows["arm"].isin(about).any():
-        _say_missing(listed(about))
+        say_missing(listed(about))
     elif rows.empty:
-        _say_missing("its arms and shifts")
+        say_missing("its arms and shifts")
     else:
         _show(ranking_figure(rows), rows, f"**{finding}** {_sizes(rows)}", name, folder)
 
@@ -145,20 +152,14 @@ def show_paths(
         figure = path_figure(rows, x, x_label, y_label)
         _show(figure, rows, f"**{finding}** {_sizes(rows)}", name, folder)
     else:
-        _say_missing("these measurements at earlier checkpoints")
+        say_missing("these measurements at earlier checkpoints")
 
 
 def show_shares(shares: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:
     if len(shares):
         _show(shares_figure(shares), shares.reset_index(), caption, name, folder)
     else:
-        _say_missing("its arms and shifts")
-
-
-def _say_missing(what: str) -> None:
-    command = "`openagent reproduce --profile cpu`"
-    note = markdown(f"*No figure: these results lack {what}.* {command} records what it needs.")
-    display(note)  # type: ignore[no-untyped-call]
+        say_missing("its arms and shifts")
 
 
 def _show(figure: Figure, data: pd.DataFrame, caption: str, name: str, folder: str | None) -> None:

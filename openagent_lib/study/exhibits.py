@@ -19,6 +19,7 @@ from openagent_lib.analysis.notebook import (
     markdown,
     prompt_change,
     published,
+    say_missing,
     transcript,
     with_interval,
 )
@@ -126,11 +127,18 @@ class Exhibits:
         picture = published(accuracy_figure(shown), shown, name, folder)
         display(picture, markdown(caption))  # type: ignore[no-untyped-call]
 
-    def fall(self, arms: Sequence[str], name: str, folder: str | None) -> None:
-        """Shows what some arms solve of the same tasks, before and after each shift."""
+    def fall(
+        self, arms: Sequence[str], name: str, folder: str | None, *, needs: Sequence[str] = ()
+    ) -> None:
+        """Shows what some arms solve of the same tasks, before and after each shift.
+
+        Without an arm that it `needs`, it names that arm and draws nothing.
+        """
         rows = self._shifted[self._shifted["arm"].isin(arms)].dropna(subset="touched_accuracy")
         rows = rows[rows["shift"] != BACKUP_CONTROL.id]
-        if rows.empty:
+        if absent := [arm for arm in needs if arm not in set(rows["arm"])]:
+            say_missing(listed(absent))
+        if absent or rows.empty:
             return
         caption = (
             f"{_losses(rows)} A row rests on at least "

@@ -68,7 +68,7 @@ def test_a_lead_is_the_mean_difference(quick):
 
 def test_a_figure_that_cannot_be_drawn_says_why(quick, tmp_path, monkeypatch):
     shown = []
-    monkeypatch.setattr("openagent_lib.study.comparisons.display", lambda *new: shown.extend(new))
+    monkeypatch.setattr("openagent_lib.analysis.notebook.display", shown.append)
     rows = Comparisons(quick, ["sft", "sft_cipr"]).scores({"": ("accuracy", "closed")}, along=True)
     show_ranking(rows, "CIPR.", "cipr", tmp_path, about=["sft_cipr"])
     show_paths(rows, "Along.", "along", tmp_path, y_label="")

@@ -31,6 +31,18 @@ def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
     assert "no episode" in exhibits.side_by_side("rule_change", "sft").data
 
 
+def test_a_figure_of_two_arms_is_not_drawn_of_one(study, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr("openagent_lib.analysis.notebook.display", shown.append)
+    two = "sft", "sft_full"
+    exhibits = Exhibits(study, two, ["semantic_trap"])
+    exhibits.fall(two, "fall", tmp_path, needs=two)
+    assert "lack `sft_full`." in shown[0].data
+    assert not list(tmp_path.iterdir())
+    exhibits.fall(two, "fall", tmp_path, needs=["sft"])
+    assert (tmp_path / "fall.png").exists()
+
+
 def test_only_the_runs_that_a_chapter_describes_go_without_a_warning():
     def warned(**which):
         return "describes the book's" in Exhibits(Results.load(**which), ["sft"]).scope().data
