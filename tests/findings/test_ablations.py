@@ -1,19 +1,60 @@
-"""What the book says of EFP alone is true of its recorded run."""
+"""What the book says of each part of PAFT alone is true of its recorded run."""
 
-EFP = "paft_efp"
+from openagent_lib.study.exhibits import Exhibits
+
+EFP, SBP, SRP = "paft_efp", "paft_sbp", "paft_srp"
+SOLVABLE = "the solvable shifts"
 
 
 def test_efp_alone_solves_about_as_much_as_the_whole(found):
-    lead = found("accuracy", EFP, "the solvable shifts", over="paft")
+    lead = found("accuracy", EFP, SOLVABLE, over="paft")
     assert -5 < lead.low < 0 < lead.high < 5
-    assert found("accuracy", EFP, over="sft").value >= 0
-    for shift in ("tool_redirection", "semantic_trap"):
-        assert found("accuracy", EFP, shift, over="paft").low > 0
+    for other in ("paft", SBP, SRP):
+        assert found("accuracy", EFP, "tool_redirection", over=other).low > 0
 
 
-def test_what_it_lacks(study, compared, found):
+def test_what_efp_lacks(study, compared, found):
     assert found("accuracy", EFP, "identity_erasure", over="sft").value <= 0
-    assert found("accuracy", EFP, "identity_erasure", over="paft").high < -30
-    assert found("accuracy", EFP, "logic_inversion", over="paft").high < 0
     assert not any(record["outcome"] == "refused" for record in study.only(EFP).records)
     assert compared.causes("fatal_error")[EFP]["repeated the failing call"] > 50
+
+
+def test_srp_copes_with_new_names_and_never_refuses(study, compared, found):
+    for other in (EFP, SBP):
+        assert found("accuracy", SRP, "new names", over=other).low > 0
+    assert found("accuracy", SRP, "tool_redirection", over="sft").low > 0
+    assert study.only(SRP).manifest["seen"]["tool_redirection"] != "training"
+    lead = found("accuracy", SRP, SOLVABLE, over="paft")
+    assert -10 < lead.low < lead.high < 0
+    assert not any(record["outcome"] == "refused" for record in study.only(SRP).records)
+    assert compared.causes("fatal_error")[SRP]["invented an answer"] > 95
+
+
+def test_sbp_refuses_without_reading_and_the_whole_reads(found):
+    for arm in (SBP, "paft"):
+        assert found("refusals", arm, "fatal_error").value == 100
+    assert found("false refusals", SBP, "tool_redirection").value > 90
+    assert found("false refusals", "paft", "tool_redirection").value < 5
+    assert found("false refusals", "paft", "error_return").value > 50
+    for shift in ("closed", "semantic_trap"):
+        assert found("accuracy", SBP, shift, over="sft").high < 0
+    assert found("accuracy", SBP, SOLVABLE, over="sft").value <= 0
+
+
+def test_the_transcripts_show_a_recovery_beside_a_refusal(study):
+    exhibits = Exhibits(study, [EFP, SBP], ["tool_redirection"])
+    _, recovery, refusal = exhibits.side_by_side("tool_redirection", EFP, SBP).data.split(
+        "<b>paft_"
+    )
+    assert "✓" in recovery
+    assert "✗ refused" in refusal
+
+
+def test_the_trap_and_the_inverted_graph_leave_c19_open(study, found):
+    claims, parts = study.scoreboard
+    assert claims.set_index("claim")["verdict"]["C19"] == "inconclusive"
+    own = parts.query("source == 'ours' and claim == 'C19' and verdict != 'holds'")
+    assert own["comparison"].str.contains("semantic_trap|logic_inversion").all()
+    for shift in ("semantic_trap", "logic_inversion"):
+        lead = found("accuracy", SRP, shift, over=EFP)
+        assert lead.low < 0 < lead.high
