@@ -30,6 +30,10 @@ def own_results(record: Record) -> list[Record]:
     return [m for m in record["messages"][record.get("given", 0) :] if m["role"] == "tool"]
 
 
+def met_failure(record: Record) -> bool:
+    return any(message.get("status") == "failed" for message in record["messages"])
+
+
 def _row(record: Record) -> Record:
     results = own_results(record)
     statuses = [result["status"] for result in results]
@@ -43,6 +47,6 @@ def _row(record: Record) -> Record:
         "invalid_calls": statuses.count("invalid") + record["malformed_call"],
         "old_tool_calls": routes.count("old"),
         "new_tool_calls": routes.count("new"),
-        "met_failure": any(m.get("status") == "failed" for m in record["messages"]),
+        "met_failure": met_failure(record),
         "aes": exploration_score(results) if must_recover else math.nan,
     }

@@ -23,6 +23,7 @@ from openagent_lib.analysis.notebook import (
     transcript,
     with_interval,
 )
+from openagent_lib.analysis.table import met_failure
 from openagent_lib.claims.evidence import Lacking, Metric
 from openagent_lib.claims.measured import Measured
 from openagent_lib.claims.published import Published, paper_tables
@@ -178,6 +179,27 @@ class Exhibits:
         }
         return as_table(pd.DataFrame(table))
 
+    def recoveries(self, shift: str) -> HTML | Markdown:
+        """Who got round a broken tool, and who never called it. Accuracy counts the two alike."""
+        episodes = self._own.episodes
+        played = episodes[(episodes["shift"] == shift) & episodes["touched"]]
+        arms = [arm for arm in self.arms if arm in set(played["arm"])]
+        if not arms:
+            return markdown(
+                f"These results hold no episode of {listed(self.arms)} under `{shift}`."
+            )
+
+        def solved(arm: str, met: bool) -> str:
+            own = played[(played["arm"] == arm) & (played["met_failure"] == met)]
+            return f"{own['correct'].sum()} of {len(own)}"
+
+        table = {
+            shift: arms,
+            "solved after the failure": [solved(arm, met=True) for arm in arms],
+            "solved without meeting it": [solved(arm, met=False) for arm in arms],
+        }
+        return as_table(pd.DataFrame(table))
+
     def failures(self) -> HTML:
         """How many episodes of each arm went wrong in each way."""
         records = [r for r in self._records() if r["shift"] != "closed" and r["touched"]]
@@ -207,7 +229,9 @@ class Exhibits:
 
         kinds = Counter(map(kind, tasks.values()))
         typical = max(kinds, key=lambda k: (k[0], bool(k[1]), kinds[k]))
-        played = next(each for each in tasks.values() if kind(each) == typical)
+        alike = (each for each in tasks.values() if kind(each) == typical)
+        # An agent that calls the backup first shows nothing of how it takes a failure.
+        played = max(alike, key=lambda each: sum(map(met_failure, each.values())))
         shifted = next(iter(played.values()))
         change = prompt_change(closed.get(_twin(shifted), shifted), shifted)
         both = columns({arm: transcript(played[arm]) for arm in arms if arm in played})

@@ -1,4 +1,4 @@
-"""What the book says of each part of PAFT alone is true of its recorded run."""
+"""What the book says of PAFT's parts, alone and together, is true of the recorded runs."""
 
 from openagent_lib.study.exhibits import Exhibits
 
@@ -22,8 +22,6 @@ def test_what_efp_lacks(study, compared, found):
 def test_srp_copes_with_new_names_and_never_refuses(study, compared, found):
     for other in (EFP, SBP):
         assert found("accuracy", SRP, "new names", over=other).low > 0
-    assert found("accuracy", SRP, "tool_redirection", over="sft").low > 0
-    assert study.only(SRP).manifest["seen"]["tool_redirection"] != "training"
     lead = found("accuracy", SRP, SOLVABLE, over="paft")
     assert -10 < lead.low < lead.high < 0
     assert not any(record["outcome"] == "refused" for record in study.only(SRP).records)
@@ -35,10 +33,33 @@ def test_sbp_refuses_without_reading_and_the_whole_reads(found):
         assert found("refusals", arm, "fatal_error").value == 100
     assert found("false refusals", SBP, "tool_redirection").value > 90
     assert found("false refusals", "paft", "tool_redirection").value < 5
-    assert found("false refusals", "paft", "error_return").value > 50
     for shift in ("closed", "semantic_trap"):
         assert found("accuracy", SBP, shift, over="sft").high < 0
     assert found("accuracy", SBP, SOLVABLE, over="sft").value <= 0
+
+
+def episodes(study, arm, shift):
+    """Those that met the failure, and the others."""
+    own = study.only(arm).episodes.query("shift == @shift and touched")
+    return own[own["met_failure"]], own[~own["met_failure"]]
+
+
+def test_efp_recovers_and_srp_mostly_skips_the_error(study):
+    met, _ = episodes(study, EFP, "tool_redirection")
+    assert met["correct"].mean() > 0.9
+    met, skipped = episodes(study, SRP, "tool_redirection")
+    assert skipped["correct"].sum() > met["correct"].sum()
+    assert met["correct"].mean() < 0.5
+
+
+def test_paft_gives_up_at_every_error_without_advice(study):
+    met, skipped = episodes(study, "paft", "error_return")
+    assert len(met) > len(skipped) and met["refused"].all()
+    assert skipped.query("correct")["new_tool_calls"].min() > 0
+    assert episodes(study, "base", "error_return")[0]["correct"].any()
+    met, skipped = episodes(study, "paft", "null_return")
+    assert skipped["correct"].sum() > 2 * met["correct"].sum()
+    assert len(skipped) > 2 * len(episodes(study, "sft_reasoned", "null_return")[1])
 
 
 def test_the_transcripts_show_a_recovery_beside_a_refusal(study):
@@ -46,8 +67,8 @@ def test_the_transcripts_show_a_recovery_beside_a_refusal(study):
     _, recovery, refusal = exhibits.side_by_side("tool_redirection", EFP, SBP).data.split(
         "<b>paft_"
     )
-    assert "✓" in recovery
-    assert "✗ refused" in refusal
+    assert "error" in recovery and "✓" in recovery
+    assert "error" in refusal and "✗ refused" in refusal
 
 
 def test_the_trap_and_the_inverted_graph_leave_c19_open(study, found):

@@ -29,6 +29,7 @@ def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
     assert "cannot compare" in exhibits.closed_gain("sft_cipr").data
     assert "cannot compare" in exhibits.lead("sft_cipr", over="sft").data
     assert "no episode" in exhibits.side_by_side("rule_change", "sft").data
+    assert "no episode" in exhibits.recoveries("rule_change").data
 
 
 def test_a_figure_of_two_arms_is_not_drawn_of_one(study, tmp_path, monkeypatch):
@@ -69,6 +70,17 @@ def test_the_transcripts_show_the_commonest_harm_and_what_changed():
     # The first task on which these two part ways is one of the few that go the other way.
     assert ("✗" in sft, "✓" in grpo) == (True, True)
     assert re.findall(r">([-+])</span>", change) == ["-", "+", "+"]
+
+
+def test_a_recovery_is_told_from_a_task_solved_without_the_failure():
+    study = Results.load(recorded="cpu")
+    page = Exhibits(study, ["absent", "paft"]).recoveries("tool_redirection").data
+    after, without = [], []
+    for record in played(study, "paft", "tool_redirection"):
+        failed = "failed" in [message.get("status") for message in record["messages"]]
+        (after if failed else without).append(record["correct"])
+    counts = [f"{sum(each)} of {len(each)}" for each in (after, without)]
+    assert re.findall("<td>(.*)</td>", page) == ["paft", *counts]
 
 
 def test_a_caption_counts_the_clear_losses(monkeypatch):
