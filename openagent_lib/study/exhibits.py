@@ -194,7 +194,7 @@ class Exhibits:
             return f"{own['correct'].sum()} of {len(own)}"
 
         table = {
-            shift: arms,
+            "arm": arms,
             "solved after the failure": [solved(arm, met=True) for arm in arms],
             "solved without meeting it": [solved(arm, met=False) for arm in arms],
         }
