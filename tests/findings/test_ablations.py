@@ -79,3 +79,16 @@ def test_the_trap_and_the_inverted_graph_leave_c19_open(study, found):
     for shift in ("semantic_trap", "logic_inversion"):
         lead = found("accuracy", SRP, shift, over=EFP)
         assert lead.low < 0 < lead.high
+
+
+def test_a_smaller_share_does_about_as_well(study, found):
+    def lead(shift):
+        return found("accuracy", "paft", shift, over="paft_a20")
+
+    assert lead("tool_redirection").low > 0
+    for shift in ("semantic_trap", "logic_inversion", SOLVABLE):
+        assert lead(shift).low < 0 < lead(shift).high
+    assert abs(lead(SOLVABLE).value) < 3
+    assert lead("parameter_drift").high < 0 < lead("schema_change").low
+    assert found("refusals", "paft_a20", "fatal_error").value == 100
+    assert study.scoreboard.claims.set_index("claim")["lacks"]["C18"] == "no run of paft_a40"
