@@ -185,9 +185,7 @@ class Exhibits:
         played = episodes[(episodes["shift"] == shift) & episodes["touched"]]
         arms = [arm for arm in self.arms if arm in set(played["arm"])]
         if not arms:
-            return markdown(
-                f"These results hold no episode of {listed(self.arms)} under `{shift}`."
-            )
+            return _unplayed(self.arms, shift)
 
         def solved(arm: str, met: bool) -> str:
             own = played[(played["arm"] == arm) & (played["met_failure"] == met)]
@@ -221,7 +219,7 @@ class Exhibits:
             if record["shift"] == shift and record["touched"]:
                 tasks[record["variant"], record["task"]].setdefault(record["arm"], record)
         if not tasks:
-            return markdown(f"These results hold no episode of {listed(arms)} under `{shift}`.")
+            return _unplayed(arms, shift)
 
         def kind(played: dict[str, Record]) -> tuple[int, frozenset[str]]:
             losers = frozenset(arm for arm, record in played.items() if not went_well(record))
@@ -267,6 +265,10 @@ def _losses(shifted: pd.DataFrame) -> str:
     else:
         finding = f"The shift hurts {listed(list(hurt.index[hurt > 0])) or 'no arm'}"
     return f"**{finding}.** Only clear losses count. A hollow mark is the same tasks, unshifted."
+
+
+def _unplayed(arms: Sequence[str], shift: str) -> Markdown:
+    return markdown(f"These results hold no episode of {listed(arms)} under `{shift}`.")
 
 
 def _twin(record: Record) -> tuple[str, int, str]:
