@@ -1,8 +1,12 @@
 """What the book says of PAFT's parts, alone and together, is true of the recorded runs."""
 
+from itertools import combinations
+
+from openagent_lib.claims.evidence import POOLS
 from openagent_lib.study.exhibits import Exhibits
 
 EFP, SBP, SRP = "paft_efp", "paft_sbp", "paft_srp"
+LESS, MORE = "paft_a20", "paft_a40"
 SOLVABLE = "the solvable shifts"
 
 
@@ -81,14 +85,33 @@ def test_the_trap_and_the_inverted_graph_leave_c19_open(study, found):
         assert lead.low < 0 < lead.high
 
 
-def test_a_smaller_share_does_about_as_well(study, found):
-    def lead(shift):
-        return found("accuracy", "paft", shift, over="paft_a20")
+def test_the_papers_share_wins_only_some_of_its_tests(study, found):
+    def lead(shift, over):
+        return found("accuracy", "paft", shift, over=over)
 
-    assert lead("tool_redirection").low > 0
-    for shift in ("semantic_trap", "logic_inversion", SOLVABLE):
-        assert lead(shift).low < 0 < lead(shift).high
-    assert abs(lead(SOLVABLE).value) < 3
-    assert lead("parameter_drift").high < 0 < lead("schema_change").low
-    assert found("refusals", "paft_a20", "fatal_error").value == 100
-    assert study.scoreboard.claims.set_index("claim")["lacks"]["C18"] == "no run of paft_a40"
+    for other in (LESS, MORE):
+        assert lead("tool_redirection", other).low > 0
+        assert found("refusals", other, "fatal_error").value == 100
+    assert lead("logic_inversion", MORE).low > 0
+    for shift in ("semantic_trap", "logic_inversion"):
+        assert lead(shift, LESS).low < 0 < lead(shift, LESS).high
+    trap = lead("semantic_trap", MORE)
+    assert trap.high < 0 and abs(trap.value - lead("closed", MORE).value) < 2
+    assert study.scoreboard.claims.set_index("claim")["verdict"]["C18"] == "inconclusive"
+
+
+def test_the_share_matters_little(study, found):
+    shares = LESS, "paft", MORE
+    for one, other in combinations(shares, 2):
+        lead = found("accuracy", one, SOLVABLE, over=other)
+        assert -5 < lead.low < 0 < lead.high < 5
+    assert all(found("false refusals", arm, "error_return").value > 50 for arm in shares)
+    leads = [
+        [found("accuracy", "paft", shift, over=other) for other in (LESS, MORE)]
+        for shift in POOLS[SOLVABLE]
+    ]
+    assert any(less.low > 0 and more.low > 0 for less, more in leads)
+    assert any(less.high < 0 and more.high < 0 for less, more in leads)
+    assert sum(less.value * more.value > 0 for less, more in leads) > len(leads) / 2
+    precision = {run["arm"]: run["precision"] for run in study.runs.values()}
+    assert [precision[arm] for arm in shares] == ["fp32", "bf16", "fp32"]
