@@ -49,6 +49,11 @@ def test_the_readme_on_full_tuning(study, found):
     assert holding["verdict_sft_full"] - holding["verdict"] == 3
 
 
+def test_the_readme_on_plans_in_other_words(found):
+    shifted = found("accuracy", "sft_reworded", SOLVABLE).value
+    assert f"in other words, SFT solves {shifted:.0f}% after a shift" in text_of("README.md")
+
+
 def test_the_front_pages_findings(found):
     page = re.sub(r"[\[\]]", "", text_of("book/index.md"))
     for arm, said in {
