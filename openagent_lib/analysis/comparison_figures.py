@@ -55,7 +55,8 @@ def shares_figure(shares: pd.DataFrame) -> Figure:
     """A table of percentages, shaded."""
     figure = Figure(figsize=(7, 0.9 + 0.3 * len(shares)), layout="constrained")
     axes = figure.subplots()
-    sns.heatmap(shares, annot=True, fmt=".0f", cmap="Blues", cbar=False, linewidths=1, ax=axes)
+    narrow = shares.rename(columns=lambda title: str(title).replace("_", "_\n", 1))
+    sns.heatmap(narrow, annot=True, fmt=".0f", cmap="Blues", cbar=False, linewidths=1, ax=axes)
     axes.xaxis.tick_top()
     axes.tick_params(length=0, rotation=0, labelsize=9)
     axes.set(xlabel="", ylabel="")

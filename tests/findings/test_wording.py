@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from openagent_lib.claims.evidence import POOLS
 from openagent_lib.study.exhibits import Exhibits
 
 OWN, NEW = "sft_reasoned", "sft_reworded"
@@ -52,6 +53,8 @@ def test_the_transcripts_show_advice_taken_and_ignored(study):
 
 def test_it_gets_the_new_division_right(study, found):
     assert found("accuracy", NEW, "rule_change").low > 50
+    one, mean = (found("accuracy", NEW, s, over="sft").value for s in ("rule_change", SOLVABLE))
+    assert 1 / 3 < one / len(POOLS[SOLVABLE]) / mean < 1 / 2
     own = [record for record in study.only(NEW).records if record["shift"] == "rule_change"]
     assert fmean("Undoing the cut" in last_reply(record) for record in own) > 0.9
 
