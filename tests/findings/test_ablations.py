@@ -95,6 +95,7 @@ def test_the_papers_share_wins_only_some_of_its_tests(study, found):
     assert lead("logic_inversion", MORE).low > 0
     for shift in ("semantic_trap", "logic_inversion"):
         assert lead(shift, LESS).low < 0 < lead(shift, LESS).high
+    assert lead("parameter_drift", LESS).high < 0 < lead("schema_change", LESS).low
     trap = lead("semantic_trap", MORE)
     assert trap.high < 0 and abs(trap.value - lead("closed", MORE).value) < 2
     assert study.scoreboard.claims.set_index("claim")["verdict"]["C18"] == "inconclusive"
@@ -105,6 +106,7 @@ def test_the_share_matters_little(study, found):
     for one, other in combinations(shares, 2):
         lead = found("accuracy", one, SOLVABLE, over=other)
         assert -5 < lead.low < 0 < lead.high < 5
+        assert abs(lead.value) < 3
     assert all(found("false refusals", arm, "error_return").value > 50 for arm in shares)
     leads = [
         [found("accuracy", "paft", shift, over=other) for other in (LESS, MORE)]
