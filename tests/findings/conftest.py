@@ -15,6 +15,17 @@ def compared(study):
 
 
 @pytest.fixture(scope="session")
+def differing(study):
+    """The settings of one stage in which two arms differ."""
+
+    def keys(stage, *arms):
+        one, other = (study.only(arm).manifest["settings"]["arm"][stage] for arm in arms)
+        return {key for key in one if one[key] != other[key]}
+
+    return keys
+
+
+@pytest.fixture(scope="session")
 def found(compared):
     """The estimate of a metric for an arm under a shift or, with `over`, of its lead."""
 

@@ -13,11 +13,9 @@ SOLVABLE = "the solvable shifts"
 UNEXPLAINED = "null_return", "error_return"
 
 
-def test_only_the_remarks_differ_from_sft(study):
-    runs = {run["arm"]: run for run in study.runs.values()}
-    bare, planned = (runs[arm]["settings"]["arm"]["sft"] for arm in ("sft", PLANS))
-    assert {key for key in bare if bare[key] != planned[key]} == {"remarks"}
-    assert runs["sft"]["precision"] == runs[PLANS]["precision"]
+def test_only_the_remarks_differ_from_sft(study, differing):
+    assert differing("sft", "sft", PLANS) == {"remarks"}
+    assert study.only("sft").manifest["precision"] == study.only(PLANS).manifest["precision"]
 
 
 def test_it_solves_the_most_and_base_keeps_the_most(study, found):

@@ -8,13 +8,12 @@ FULL = "sft_full"
 SOLVABLE = "the solvable shifts"
 
 
-def test_what_differs_from_sft(study):
+def test_what_differs_from_sft(study, differing):
     lora, full = (study.only(arm).manifest for arm in ("sft", FULL))
     assert lora["lessons"] == full["lessons"]
     assert (lora["precision"], full["precision"]) == ("bf16", "fp32")
     lora, full = (run["settings"]["arm"]["sft"] for run in (lora, full))
-    differing = {key for key in lora if lora[key] != full[key]}
-    assert differing == {"lora_rank", "learning_rate", "checkpoint_every"}
+    assert differing("sft", "sft", FULL) == {"lora_rank", "learning_rate", "checkpoint_every"}
     assert full["learning_rate"] == pytest.approx(lora["learning_rate"] / 10)
 
 

@@ -13,11 +13,9 @@ def last_reply(record):
     return record["messages"][-1]["content"]
 
 
-def test_only_the_words_and_the_precision_differ(study):
-    runs = {run["arm"]: run for run in study.runs.values()}
-    own, new = (runs[arm]["settings"]["arm"]["sft"] for arm in (OWN, NEW))
-    assert {key for key in own if own[key] != new[key]} == {"remarks"}
-    assert runs[NEW]["precision"] == "fp32"
+def test_only_the_words_and_the_precision_differ(study, differing):
+    assert differing("sft", OWN, NEW) == {"remarks"}
+    assert study.only(NEW).manifest["precision"] == "fp32"
 
 
 def test_new_words_bring_about_half_of_the_gain(found):
