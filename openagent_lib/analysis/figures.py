@@ -6,8 +6,10 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from openagent_lib.shifts import TIERS
+from openagent_lib.shifts.noise import LEVELS
 
 _PALETTE = sns.color_palette("colorblind")
 # There are more arms than safe colours, so arms that a chapter compares differ in both.
@@ -113,6 +115,23 @@ def signal_figure(log: pd.DataFrame) -> Figure:
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
             axes.set(xlabel="Training step", ylabel="", ylim=(0, 1.1 * means[column].max()))
         legend_above(figure, panels[0])
+    return figure
+
+
+def schedule_figure(levels: pd.DataFrame) -> Figure:
+    """`levels` has a row for each noise and a column for each update."""
+    shades = sns.color_palette("Blues", len(LEVELS))
+    figure = Figure(figsize=(7, 1 + 0.25 * len(levels)), layout="constrained")
+    axes = figure.subplots()
+    sns.heatmap(
+        levels, cmap=shades, vmin=0.5, vmax=len(LEVELS) + 0.5, cbar=False,
+        xticklabels=max(2, levels.shape[1] // 10), ax=axes,
+    )  # fmt: skip
+    axes.hlines(range(len(levels)), 0, levels.shape[1], colors="white", linewidth=3)
+    axes.tick_params(length=0, rotation=0, labelsize=9)
+    axes.set(xlabel="Training step", ylabel="")
+    keys = [Patch(color=c, label=f"level {n}") for c, n in zip(shades, LEVELS, strict=True)]
+    figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False)
     return figure
 
 

@@ -67,6 +67,12 @@ def test_the_front_pages_findings(found):
         assert said.format(closed, shifted) in page
 
 
+def test_the_front_page_on_noise(found):
+    rates = (found("accuracy", arm, "the noises").value for arm in ("grpo_noisy", "grpo"))
+    said = "solves {:.0f}% of noisy tasks, where GRPO solves {:.0f}%"
+    assert said.format(*rates) in text_of("book/index.md")
+
+
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
     three = "sft", "sft_reasoned", "grpo"
     Exhibits(study, three, study.shifts).fall(three, "headline", str(tmp_path))

@@ -1,0 +1,57 @@
+"""What the book says of NoisyAgent's recorded runs is true of them."""
+
+from openagent_lib.claims.evidence import POOLS
+
+NOISY = "grpo_noisy"
+NOISES = "the noises"
+LEARNED = {"tool_failure", "tool_redundant"}
+UNSOLVED = {"user_ambiguous", "tool_incomplete", "tool_misleading"}
+
+
+def test_only_the_noise_and_the_precision_differ(study, compared, differing):
+    assert differing("grpo", "grpo", NOISY) == {"noise"}
+    assert [study.only(arm).manifest["precision"] for arm in ("grpo", NOISY)] == ["bf16", "fp32"]
+    assert {compared.evidence.count(NOISY, noise, None) for noise in POOLS[NOISES]} == {24}
+
+
+def test_two_noises_bring_the_whole_gain(found):
+    assert found("accuracy", NOISY, NOISES, over="grpo").low > 0
+    assert {s for s in POOLS[NOISES] if found("accuracy", NOISY, s, over="grpo").low > 0} == LEARNED
+    others = ",".join(s for s in POOLS[NOISES] if s not in LEARNED)
+    assert found("accuracy", NOISY, others, over="grpo").value <= 0
+    assert all(found("accuracy", "base", noise).value > 0 for noise in LEARNED)
+
+
+def test_it_calls_again_with_the_line_for_a_redirected_value(study):
+    def say_it(arm, shift):
+        solved = [r for r in study.only(arm).records if r["shift"] == shift and r["correct"]]
+        told = [any("Told a new value" in m["content"] for m in r["messages"]) for r in solved]
+        return sum(told) / len(told)
+
+    assert say_it(NOISY, "tool_failure") > 0.9
+    assert say_it("base", "value_redirection") > 0.5
+
+
+def test_the_noises_that_it_never_solves_stay_at_level_one(study, found):
+    for arm in ("grpo", NOISY):
+        assert {s for s in POOLS[NOISES] if found("accuracy", arm, s).value == 0} == UNSOLVED
+    assert {s for s in UNSOLVED if found("accuracy", "base", s).value > 0} == {"user_ambiguous"}
+    last = study.only(NOISY).grpo_curves.iloc[-1]
+    for noise in POOLS[NOISES]:
+        assert last[f"{noise}_level"] == (1 if noise in UNSOLVED else 3)
+
+
+def test_it_costs_a_little_and_makes_more_calls(compared, found):
+    lead = found("accuracy", NOISY, over="grpo")
+    assert -5 < lead.value < lead.high < 0
+    assert found("calls", NOISY, NOISES, over="grpo").low > 0
+    assert compared.causes("tool_failure")["grpo"].idxmax() == "refused wrongly"
+
+
+def test_the_lesson_does_not_travel(found):
+    for pool in ("the solvable shifts", "the perturbations"):
+        assert found("accuracy", NOISY, pool, over="grpo").low < 0
+        assert found("accuracy", "paft", pool, over=NOISY).low > 0
+    level = found("accuracy", NOISY, NOISES, over="paft")
+    assert level.low < 0 < level.high and abs(level.value) < 3
+    assert found("false refusals", NOISY, "error_return").low > 80
