@@ -2,15 +2,17 @@
 
 from openagent_lib.claims.evidence import POOLS
 
-NOISY = "grpo_noisy"
+NOISY, ALL = "grpo_noisy", "grpo_noisy_all"
 NOISES = "the noises"
 LEARNED = {"tool_failure", "tool_redundant"}
 UNSOLVED = {"user_ambiguous", "tool_incomplete", "tool_misleading"}
 
 
 def test_only_the_noise_and_the_precision_differ(study, compared, differing):
-    assert differing("grpo", "grpo", NOISY) == {"noise"}
-    assert [study.only(arm).manifest["precision"] for arm in ("grpo", NOISY)] == ["bf16", "fp32"]
+    assert study.only("grpo").manifest["precision"] == "bf16"
+    for arm in (NOISY, ALL):
+        assert differing("grpo", "grpo", arm) == {"noise"}
+        assert study.only(arm).manifest["precision"] == "fp32"
     assert {compared.evidence.count(NOISY, noise, None) for noise in POOLS[NOISES]} == {24}
 
 
@@ -46,6 +48,15 @@ def test_it_costs_a_little_and_makes_more_calls(compared, found):
     assert -5 < lead.value < lead.high < 0
     assert found("calls", NOISY, NOISES, over="grpo").low > 0
     assert compared.causes("tool_failure")["grpo"].idxmax() == "refused wrongly"
+
+
+def test_clean_rollouts_protect_the_clean_task(found):
+    assert found("accuracy", NOISY, over=ALL).low > 0
+    with_them, without = (found("accuracy", arm, over="base").value for arm in (NOISY, ALL))
+    assert without < with_them / 2
+    assert found("accuracy", NOISY, NOISES, over=ALL).low < 0
+    assert found("accuracy", ALL, "user_ambiguous", over=NOISY).low > 0
+    assert found("accuracy", ALL, "tool_redundant", over="base").value <= 0
 
 
 def test_the_lesson_does_not_travel(found):
