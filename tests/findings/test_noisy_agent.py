@@ -2,7 +2,7 @@
 
 from openagent_lib.claims.evidence import POOLS
 
-NOISY, ALL = "grpo_noisy", "grpo_noisy_all"
+NOISY, FLAT, ALL = "grpo_noisy", "grpo_noisy_flat", "grpo_noisy_all"
 NOISES = "the noises"
 LEARNED = {"tool_failure", "tool_redundant"}
 UNSOLVED = {"user_ambiguous", "tool_incomplete", "tool_misleading"}
@@ -10,7 +10,7 @@ UNSOLVED = {"user_ambiguous", "tool_incomplete", "tool_misleading"}
 
 def test_only_the_noise_and_the_precision_differ(study, compared, differing):
     assert study.only("grpo").manifest["precision"] == "bf16"
-    for arm in (NOISY, ALL):
+    for arm in (NOISY, FLAT, ALL):
         assert differing("grpo", "grpo", arm) == {"noise"}
         assert study.only(arm).manifest["precision"] == "fp32"
     assert {compared.evidence.count(NOISY, noise, None) for noise in POOLS[NOISES]} == {24}
@@ -57,6 +57,18 @@ def test_clean_rollouts_protect_the_clean_task(found):
     assert found("accuracy", NOISY, NOISES, over=ALL).low < 0
     assert found("accuracy", ALL, "user_ambiguous", over=NOISY).low > 0
     assert found("accuracy", ALL, "tool_redundant", over="base").value <= 0
+
+
+def test_without_the_schedule_it_never_recovers_from_a_spoiled_result(study, found):
+    pooled = found("accuracy", NOISY, NOISES, over=FLAT)
+    assert pooled.low < 0 < pooled.value
+    retrying = found("accuracy", NOISY, "tool_failure", over=FLAT)
+    assert retrying.low > 0 and retrying.value / len(POOLS[NOISES]) > pooled.value / 2
+    spoiled = study.only("base", NOISY, FLAT).episodes.query(
+        "correct and shift in ('tool_failure', 'tool_incomplete', 'tool_misleading')"
+    )
+    recovered = spoiled.groupby("arm")["met_failure"].any().to_dict()
+    assert recovered == {"base": True, NOISY: True, FLAT: False}
 
 
 def test_the_lesson_does_not_travel(found):
