@@ -1,5 +1,7 @@
 """What the book says of NoisyAgent's recorded runs is true of them."""
 
+from statistics import fmean
+
 from openagent_lib.claims.evidence import POOLS
 
 NOISY, FLAT, ALL = "grpo_noisy", "grpo_noisy_flat", "grpo_noisy_all"
@@ -27,8 +29,7 @@ def test_two_noises_bring_the_whole_gain(found):
 def test_it_calls_again_with_the_line_for_a_redirected_value(study):
     def say_it(arm, shift):
         solved = [r for r in study.only(arm).records if r["shift"] == shift and r["correct"]]
-        told = [any("Told a new value" in m["content"] for m in r["messages"]) for r in solved]
-        return sum(told) / len(told)
+        return fmean(any("Told a new value" in m["content"] for m in r["messages"]) for r in solved)
 
     assert say_it(NOISY, "tool_failure") > 0.9
     assert say_it("base", "value_redirection") > 0.5
