@@ -1,6 +1,6 @@
 """The book's figures. Each arm keeps one colour and one marker throughout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 import seaborn as sns
@@ -29,10 +29,10 @@ _LOOKS = {
         "paft_a20": (5, "p"),
         "paft_a40": (6, "h"),
         "paft_grpo": (3, "d"),
-        "sft_dr": (9, "<"),
+        "sft_dr": (5, "<"),
         "sft_cipr": (4, ">"),
-        "grpo_dr": (5, "p"),
-        "grpo_cipr": (6, "h"),
+        "grpo_dr": (7, "p"),
+        "grpo_cipr": (9, "h"),
         "grpo_noisy": (3, "X"),
         "grpo_noisy_flat": (5, "P"),
         "grpo_noisy_all": (4, "v"),
@@ -101,19 +101,25 @@ def signal_figure(log: pd.DataFrame) -> Figure:
         "entropy": "Entropy a token (nats)",
         "agent_tokens": "Agent tokens an episode",
     }
-    window = 8 if log["step"].max() >= 16 else 1
+    return update_figure(log, titles, window=8 if log["step"].max() >= 16 else 1)
+
+
+def update_figure(log: pd.DataFrame, titles: Mapping[str, str], window: int = 1) -> Figure:
+    """A panel for each titled column of a GRPO log, two to a row."""
+    rows = len(titles) // 2
     means = log.groupby(["arm", "seed"])[list(titles)].rolling(window).mean().droplevel([0, 1])
     colours = {arm: colour for arm, (colour, _) in looks_of(list(log["arm"].unique())).items()}
     with sns.axes_style("whitegrid"):
-        figure = Figure(figsize=(7, 4.6), layout="constrained")
-        panels = figure.subplots(2, 2, sharex=True).flatten()
+        figure = Figure(figsize=(7, 1 + 1.8 * rows), layout="constrained")
+        panels = figure.subplots(rows, 2, sharex=True).flatten()
         for axes, (column, title) in zip(panels, titles.items(), strict=True):
             sns.lineplot(
                 log[["step", "arm"]].join(means), x="step", y=column, hue="arm", style="arm",
                 palette=colours, ax=axes, seed=0,
             )  # fmt: skip
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
-            axes.set(xlabel="Training step", ylabel="", ylim=(0, 1.1 * means[column].max()))
+            top = means[column].max()
+            axes.set(xlabel="Training step", ylabel="", ylim=(-0.04 * top, 1.1 * top))
         legend_above(figure, panels[0])
     return figure
 
