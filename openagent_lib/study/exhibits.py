@@ -280,7 +280,7 @@ def _training(arm: Record) -> str:
     episodes = grpo and grpo["steps"] * grpo["tasks_per_step"] * grpo["group_size"]
     stages = [
         sft and f"{sft['tasks']:,} demonstrations",
-        grpo and f"{episodes:,} of its own episodes, in {grpo['steps']} updates",
+        grpo and f"{episodes:,} sampled episodes, in {grpo['steps']} updates",
     ]
     return " and then ".join(filter(None, stages))
 
