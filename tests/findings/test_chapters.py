@@ -133,7 +133,7 @@ def test_the_scoreboards_summary(study):
     claims, parts = study.scoreboard
     by_verdict = claims.groupby("verdict")["claim"].agg(set)
     assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1", "N1", "N3", "N6"}
-    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "N2", "N7"}
+    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "K3", "K4", "K5", "N2", "N7"}
     ours = parts.query("source == 'ours'")
     failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
     assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]

@@ -22,8 +22,9 @@ def test_it_solves_the_most_and_base_keeps_the_most(study, found):
     assert found("accuracy", PLANS, over="sft").value >= 0
     for arm in set(study.arms) - {PLANS}:
         assert found("accuracy", PLANS, SOLVABLE, over=arm).low > 0
-    for arm in set(study.arms) - {"base"}:
+    for arm in set(study.arms) - {"base", "grpo_dr"}:
         assert found("kept", "base", SOLVABLE, over=arm).low > 0
+    assert found("accuracy", "grpo_dr").value == 0  # So it has nothing to keep.
 
 
 def test_plans_close_most_of_the_gap_and_one_shift_is_most_of_the_rest(found):

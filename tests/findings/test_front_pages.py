@@ -81,3 +81,9 @@ def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
     assert set(drawn["touched_n"]) == {60, 200}
     assert drawn["shift"].nunique() == 17
     assert (drawn.query("arm == 'sft'")["touched_delta"] < -50).mean() > 0.5
+
+
+def test_no_trained_agent_knows_when_to_stop(study, found):
+    for arm in set(study.arms) - {"base"}:
+        seldom = found("refusals", arm, "fatal_error").value < 20
+        assert seldom or found("false refusals", arm, "error_return").value > 50, arm
