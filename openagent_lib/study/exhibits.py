@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import pandas as pd
@@ -66,13 +66,7 @@ class Exhibits:
         if any(stages.get(arm) and stages[arm]["steps"] < _FEW_UPDATES for arm in self.arms):
             sentences.append("**So few updates are no fair test of GRPO.**")
         seeds = Counter(run["arm"] for run in study.runs.values())
-        once = [arm for arm in self.arms if trained.get(arm) and seeds[arm] == 1]
-        if repeated := [arm for arm in self.arms if seeds[arm] > 1]:
-            fewest = min(seeds[arm] for arm in repeated)
-            sentences.append(f"We pool {fewest} training seeds of {listed(repeated)}.")
-        if once:
-            whose = "the others" if repeated else "them"
-            sentences.append(f"With one training seed, read {whose} as provisional.")
+        sentences += _on_seeds({arm: seeds[arm] for arm in filter(trained.get, self.arms)})
         if not study.as_recorded:
             sentences.append("The prose around them describes the book's recorded runs.")
         lacks = [
@@ -265,6 +259,16 @@ def _losses(shifted: pd.DataFrame) -> str:
     else:
         finding = f"The shift hurts {listed(list(hurt.index[hurt > 0])) or 'no arm'}"
     return f"**{finding}.** Only clear losses count. A hollow mark is the same tasks, unshifted."
+
+
+def _on_seeds(seeds: Mapping[str, int]) -> Iterator[str]:
+    for count in sorted(set(seeds.values()), reverse=True):
+        arms = [arm for arm in seeds if seeds[arm] == count]
+        if count > 1:
+            yield f"We pool {count} training seeds of {listed(arms)}."
+        else:
+            whose = "them" if len(arms) == len(seeds) else "the others"
+            yield f"With one training seed, read {whose} as provisional."
 
 
 def _unplayed(arms: Sequence[str], shift: str) -> Markdown:

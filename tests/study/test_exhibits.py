@@ -32,6 +32,21 @@ def test_a_missing_arm_or_shift_is_named_with_its_cure(study):
     assert "no episode" in exhibits.recoveries("rule_change").data
 
 
+def test_the_scope_gives_each_arm_its_own_number_of_seeds(study):
+    runs = {
+        folder.with_name(f"seed-{seed}"): run | {"seed": seed}
+        for folder, run in study.runs.items()
+        for seed in range({"sft": 3, "grpo": 2}.get(run["arm"], 1))
+    }
+    exhibits = Exhibits(study, ["base", "sft", "grpo", "paft"])
+    assert "read them as provisional" in exhibits.scope().data
+    exhibits.study = Results(runs)
+    assert (
+        "We pool 3 training seeds of `sft`. We pool 2 training seeds of `grpo`. "
+        "With one training seed, read the others as provisional."
+    ) in exhibits.scope().data
+
+
 def test_a_figure_of_two_arms_is_not_drawn_of_one(study, tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr("openagent_lib.analysis.notebook.display", shown.append)
