@@ -113,6 +113,23 @@ class Comparisons:
             return markdown("*These results lack the arms or the shifts to compare.*")
         return as_table(pd.DataFrame([{"test": title} | row for title, row in cells.items()]))
 
+    def by_seed(self, tests: Tests) -> HTML | Markdown:
+        """In percent, for each run of the arms that were trained more than once."""
+        runs = sorted((run["seed"], run["arm"]) for run in self.study.runs.values())
+        rows = []
+        for arm in self.study.arms:
+            seeds = [seed for seed, its_arm in runs if its_arm == arm]
+            for seed in seeds if len(seeds) > 1 else ():
+                own = Measured(
+                    [r for r in self.study.records if (r["arm"], r["seed"]) == (arm, seed)]
+                )
+                found = {title: own(metric, arm, shift) for title, (metric, shift) in tests.items()}
+                cells = {t: f"{q.estimate.value:.0f}" for t, q in found.items() if not q.lacks}
+                rows.append({"arm": arm, "seed": seed} | cells)
+        if not rows:
+            return markdown("*These results have one seed of each arm.*")
+        return as_table(pd.DataFrame(rows))
+
     def _when(self, arm: str, step: int | None) -> tuple[int, float]:
         step = self._last[arm] if step is None else step
         return step, 100 * step / max(self._last[arm], 1)

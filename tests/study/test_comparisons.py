@@ -1,5 +1,6 @@
 """Pooled scores and probes, against sums made by hand."""
 
+import re
 from statistics import fmean
 
 import pandas as pd
@@ -77,6 +78,19 @@ def test_a_figure_that_cannot_be_drawn_says_why(quick, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
     show_ranking(rows, "SFT.", "sft", tmp_path, about=["sft"])
     assert (tmp_path / "sft.png").exists()
+
+
+def test_each_seed_gets_its_own_row(quick):
+    runs = {
+        folder: run | {"arm": "sft", "seed": 7} if run["arm"] == "paft" else run
+        for folder, run in quick.runs.items()
+    }
+    tests = {"closed": ("accuracy", "closed"), "unplayed": ("accuracy", "typos")}
+    table = Comparisons(Results(runs), ["sft", "grpo"]).by_seed(tests).data
+    first, second = (f"{rate(quick, arm, 'closed'):.0f}" for arm in ("sft", "paft"))
+    assert first != second
+    assert re.findall("<td>(.*)</td>", table) == ["sft", "0", first, "sft", "7", second]
+    assert "one seed" in Comparisons(quick, ["sft"]).by_seed(tests).data
 
 
 def test_a_caption_quotes_each_arms_last_checkpoint():
