@@ -69,7 +69,7 @@ def report_html(
 def _glance(records: Sequence[Record]) -> list[Record]:
     """Success on the closed tasks, and on those that each tier's shifts touch."""
     ran = pd.DataFrame(
-        [(0, r["task"], _group(r), went_well(r)) for r in records if _counts(r)],
+        [(r.get("seed", 0), r["task"], _group(r), went_well(r)) for r in records if _counts(r)],
         columns=["seed", "task", "group", "well"],
     )
     titles = {"closed": "Closed world"} | {
@@ -117,9 +117,11 @@ def _packed(records: Sequence[Record], modes: Sequence[str | None]) -> str:
     def number(text: str) -> int:
         return texts.setdefault(text, len(texts))
 
+    # The page pairs episodes by task, and a twin must come from the same run.
+    pooled = len({r.get("seed") for r in records}) > 1
     episodes = [
         {
-            "task": r["task"],
+            "task": f"{r['task']}, seed {r['seed']}" if pooled else r["task"],
             "title": " ".join(filter(None, (r["shift"], r["variant"]))),
             "well": went_well(r),
             "verdict": f"{mode or r['outcome'].replace('_', ' ')}; expected "

@@ -6,7 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from openagent_lib import Reply
+from openagent_lib.analysis.report import report_html
 from openagent_lib.byo import evaluate
+from openagent_lib.study.store import read_episodes
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not BROWSER, reason="There is no Chromium on PATH.")
@@ -52,6 +54,16 @@ def test_a_link_to_a_shift_opens_its_episodes(page, tmp_path):
     page.goto((tmp_path / "report.html").as_uri() + "#fatal_error")
     expect(page.locator("#viewing")).to_have_text("fatal_error: unsolvable tasks")
     expect(page.locator("#pair section").last).to_be_visible()
+
+
+def test_an_episode_stands_beside_the_twin_from_its_own_run(page, tmp_path):
+    records = []
+    for seed, agent in enumerate(["reference", "memoriser"]):
+        summary = evaluate(agent=agent, tasks=12, shifts=["schema_change"], out=tmp_path / agent)
+        records += [record | {"seed": seed} for record in read_episodes(tmp_path / agent)]
+    (tmp_path / "both.html").write_text(report_html("both", summary, records))
+    page.goto((tmp_path / "both.html").as_uri() + "#schema_change")
+    expect(page.locator("#pair section > p")).to_contain_text([", seed 1: ", ", seed 1: "])
 
 
 def test_a_models_text_stays_text(page, tmp_path):
