@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from openagent_lib.shifts import TIERS
 from openagent_lib.shifts.noise import LEVELS
 
+_RANGE = "pi", 100  # From the lowest seed to the highest. A few seeds give no honest interval.
 _PALETTE = sns.color_palette("colorblind")
 # There are more arms than safe colours, so arms that a chapter compares differ in both.
 _LOOKS = {
@@ -87,7 +88,9 @@ def loss_figure(curves: pd.DataFrame) -> Figure:
     with sns.axes_style("whitegrid"):
         figure = Figure(figsize=(7, 2.8), layout="constrained")
         axes = figure.subplots()
-        sns.lineplot(curves, x="step", y="loss", hue="arm", palette=colours, ax=axes, seed=0)
+        sns.lineplot(
+            curves, x="step", y="loss", hue="arm", palette=colours, ax=axes, errorbar=_RANGE
+        )
         axes.set(xlabel="Training step", ylabel="Loss per agent token", yscale="log")
         axes.legend(frameon=False)
     return figure
@@ -115,13 +118,19 @@ def update_figure(log: pd.DataFrame, titles: Mapping[str, str], window: int = 1)
         for axes, (column, title) in zip(panels, titles.items(), strict=True):
             sns.lineplot(
                 log[["step", "arm"]].join(means), x="step", y=column, hue="arm", style="arm",
-                palette=colours, ax=axes, seed=0,
+                palette=colours, ax=axes, errorbar=_RANGE,
             )  # fmt: skip
             axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
             top = means[column].max()
             axes.set(xlabel="Training step", ylabel="", ylim=(-0.04 * top, 1.1 * top))
         legend_above(figure, panels[0])
     return figure
+
+
+def on_the_band(log: pd.DataFrame) -> str:
+    """For the caption of a training curve, where it pools seeds."""
+    pooled = log.duplicated(["arm", "step"]).any()
+    return " A line is the mean of an arm's seeds, and its band their range." if pooled else ""
 
 
 def schedule_figure(levels: pd.DataFrame) -> Figure:

@@ -193,15 +193,15 @@ class Exhibits:
         return as_table(pd.DataFrame(table))
 
     def failures(self) -> HTML:
-        """How many episodes of each arm went wrong in each way."""
+        """The percentage of each arm's touched episodes that went wrong in each way."""
         records = [r for r in self._records() if r["shift"] != "closed" and r["touched"]]
         modes = pd.DataFrame(
             [(r["arm"], cause(r) or "went well") for r in records], columns=["arm", "how"]
         )
-        counts = pd.crosstab(modes["how"], modes["arm"])
-        counts = counts.loc[counts.sum(axis="columns").sort_values(ascending=False).index]
-        present = [arm for arm in self.arms if arm in counts]
-        return as_table(counts[present].rename_axis(columns=None).reset_index())
+        shares = 100 * pd.crosstab(modes["how"], modes["arm"], normalize="columns")
+        shares = shares.loc[shares.sum(axis="columns").sort_values(ascending=False).index]
+        present = [arm for arm in self.arms if arm in shares]
+        return as_table(shares[present].rename_axis(columns=None).reset_index())
 
     def side_by_side(self, shift: str, *arms: str) -> HTML | Markdown:
         """Of the tasks that most arms solve closed, the first with the commonest kind of loss."""

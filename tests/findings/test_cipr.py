@@ -10,7 +10,7 @@ PERTURBED = "the perturbations"
 def logs(study):
     """By arm, with the share of episodes that ended in an answer or a refusal."""
     curves = study.only("grpo", DR, CIPR).grpo_curves.eval("ended = (reward - 0.8 * success) / 0.2")
-    return {arm: log.set_index("step") for arm, log in curves.groupby("arm")}
+    return {arm: log.groupby("step").mean(numeric_only=True) for arm, log in curves.groupby("arm")}
 
 
 def test_only_the_interfaces_and_the_precision_differ(study, differing):

@@ -112,10 +112,10 @@ def test_a_caption_counts_the_clear_losses(monkeypatch):
 
 def test_the_failure_table_counts_each_shifted_episode_once(study):
     page = Exhibits(study, ["base"], ["fatal_error"]).failures().data
-    counts = {how: int(n) for how, n in re.findall(r"<td>(.*)</td>\s*<td>(\d+)</td>", page)}
+    shares = {how: float(n) for how, n in re.findall(r"<td>(.*)</td>\s*<td>([\d.]+)</td>", page)}
     episodes = played(study, "base", "fatal_error")
-    assert sum(counts.values()) == len(episodes)
-    assert counts["went well"] == sum(map(went_well, episodes))
+    assert sum(shares.values()) == pytest.approx(100, abs=0.05 * len(shares))
+    assert shares["went well"] == round(100 * sum(map(went_well, episodes)) / len(episodes), 1)
 
 
 def test_the_heatmap_gives_the_share_that_went_well(study, tmp_path):
