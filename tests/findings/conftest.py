@@ -1,5 +1,8 @@
+from functools import cache
+
 import pytest
 
+from openagent_lib.claims.measured import Measured
 from openagent_lib.study.comparisons import Comparisons
 from openagent_lib.study.results import Results
 
@@ -23,6 +26,22 @@ def differing(study):
         return {key for key in one if one[key] != other[key]}
 
     return keys
+
+
+@pytest.fixture(scope="session")
+def each_seed(study):
+    """The value of a metric in each run of an arm, in the order of their seeds."""
+
+    @cache
+    def runs(arm):
+        records = study.only(arm).records
+        seeds = sorted({record["seed"] for record in records})
+        return [Measured([r for r in records if r["seed"] == seed]) for seed in seeds]
+
+    def values(metric, arm, shift="closed"):
+        return [run(metric, arm, shift).estimate.value for run in runs(arm)]
+
+    return values
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,8 @@ def test_efp_alone_solves_about_as_much_as_the_whole(found):
 
 
 def test_what_efp_lacks(study, compared, found):
-    assert found("accuracy", EFP, "identity_erasure", over="sft").value <= 0
+    lead = found("accuracy", EFP, "identity_erasure", over="sft")
+    assert lead.low < 0 and lead.value < 5
     assert not any(record["outcome"] == "refused" for record in study.only(EFP).records)
     assert compared.causes("fatal_error")[EFP]["repeated the failing call"] > 50
 

@@ -8,7 +8,9 @@ import pytest
 from openagent_lib.analysis.diagnosis import cause
 from openagent_lib.claims.evidence import POOLS
 from openagent_lib.sandbox import Sandbox
+from openagent_lib.study.comparisons import Comparisons
 from openagent_lib.study.exhibits import Exhibits
+from openagent_lib.study.results import Results
 
 TRAINED = "sft", "grpo"
 SOLVABLE = "the solvable shifts"
@@ -37,7 +39,7 @@ def test_sft_masters_its_world_and_grpo_lacks_the_distances(study, found):
 
 
 def test_grpo_keeps_more_and_ends_level_with_sft(found):
-    assert found("kept", "sft", SOLVABLE).high < 50 < found("kept", "grpo", SOLVABLE).low
+    assert found("kept", "sft", SOLVABLE).value < 50 < found("kept", "grpo", SOLVABLE).low
     lead = found("accuracy", "grpo", SOLVABLE, over="sft")
     assert lead.low < 0 < lead.high
     assert found("accuracy", "sft", SOLVABLE, over="base").low < 0
@@ -46,15 +48,17 @@ def test_grpo_keeps_more_and_ends_level_with_sft(found):
 
 def test_perception(study, found, hurt):
     tier = POOLS["tier 1"]
-    assert set(tier) - hurt["sft"] == {"noise_injection"}
+    assert set(tier) - hurt["sft"] == {"noise_injection", "parameter_drift"}
     for shift in ("synonym_rewriting", "identity_erasure", "schema_change"):
-        assert found("kept", "grpo", shift).value > 99
+        assert found("kept", "grpo", shift).value > 95
     assert found("kept", "grpo", "semantic_trap").value > 90
     assert {"instruction_blurring", "information_redundancy", "parameter_drift"} <= hurt["grpo"]
     assert min(tier, key=lambda shift: found("kept", "sft", shift).value) == "schema_change"
     own = [r for r in study.only("sft").records if r["shift"] == "schema_change"]
-    assert fmean(r["messages"][2]["content"].startswith("Calling") for r in own) > 0.5
-    assert not any("Calling" in r["messages"][0]["content"] for r in own)
+    assert fmean(bool(re.match(r"Call(ing| )", r["messages"][2]["content"])) for r in own) > 0.5
+    assert not any(
+        re.search(r"^Call(ing| )", r["messages"][0]["content"], re.MULTILINE) for r in own
+    )
     seen = study.only("base").manifest["seen"]
     assert seen["identity_erasure"] == seen["schema_change"] == "warm start"
 
@@ -64,9 +68,9 @@ def test_interaction(compared, found):
         assert found("kept", "grpo", shift).value > 90
         assert compared.causes(shift)["sft"]["ignored the guidance"] > 50
     for shift in ("null_return", "error_return"):
-        assert all(found("accuracy", arm, shift).value < 10 for arm in TRAINED)
+        assert all(found("accuracy", arm, shift).value < 15 for arm in TRAINED)
         lost = compared.causes(shift)
-        assert lost["sft"]["invented an answer"] > 75 < lost["grpo"]["refused wrongly"]
+        assert lost["sft"]["invented an answer"] > 70 < lost["grpo"]["refused wrongly"]
         assert all(found("accuracy", "base", shift, over=arm).low > 0 for arm in TRAINED)
         assert found("accuracy", "grpo", shift, min(compared.evidence.steps("grpo"))).value == 0
     assert all(found("kept", arm, "backup_control").value > 99 for arm in TRAINED)
@@ -86,15 +90,15 @@ def test_sft_answers_where_it_should_follow_the_advice(study):
     assert re.search(r"alternative is (\w+)\..*Answer: \1\(", sft, re.DOTALL)
 
 
-def test_reasoning(found, hurt):
+def test_reasoning(found, hurt, each_seed):
     assert found("accuracy", "sft", "rule_change").value == 0
     assert found("kept", "grpo", "rule_change").value > 99
     for arm in TRAINED:
         assert found("kept", arm, "logic_inversion").high < 50
         assert found("new-tool calls", arm, "trace_simplification").value < 0.1
-    assert "trace_simplification" in (hurt["base"] & hurt["grpo"]) - hurt["sft"]
-    leads = {shift: found("kept", "sft", shift, over="grpo") for shift in POOLS[SOLVABLE]}
-    assert [shift for shift, lead in leads.items() if lead.low > 0] == ["trace_simplification"]
+    assert "trace_simplification" in hurt["base"] - hurt["sft"]
+    kept = each_seed("kept", "grpo", "trace_simplification")
+    assert min(kept) < 75 and max(kept) > 90
 
 
 def test_internalization(found, hurt):
@@ -116,12 +120,16 @@ def test_sft_invents_where_grpo_refuses(study, compared, found):
     assert found("accuracy", "sft", step=first).high < 50
 
 
-def test_the_pull_of_the_old_name(compared):
+def test_the_pull_of_the_old_name(study, compared):
     shifts = {"gone": ["synonym_rewriting", "identity_erasure"], "trap": ["semantic_trap"]}
     last = compared.readings("old", shifts).query("progress == 100").set_index(["arm", "test"])
     for arm in ("grpo", "sft_reasoned"):
-        assert last["high"][arm, "gone"] < 1 < last["low"]["sft", "gone"]
+        assert last["high"][arm, "gone"] < 1
         assert 1 < last["low"][arm, "trap"] < last["high"][arm, "trap"] < last["low"]["sft", "trap"]
+    runs = (Results({folder: run}) for folder, run in study.only("sft").runs.items())
+    pulls = [Comparisons(run, ["sft"]).readings("old", shifts) for run in runs]
+    gone = [pull.query("progress == 100 and test == 'gone'")["value"].item() for pull in pulls]
+    assert min(gone) < 1 and max(gone) > 20
 
 
 def test_the_other_papers_changes_hurt(found):
@@ -132,8 +140,9 @@ def test_the_other_papers_changes_hurt(found):
 def test_the_scoreboards_summary(study):
     claims, parts = study.scoreboard
     by_verdict = claims.groupby("verdict")["claim"].agg(set)
-    assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1", "N1", "N3", "N6"}
-    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "K3", "K4", "K5", "N2", "N7"}
+    assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1", "N6"}
+    assert by_verdict["inconclusive"] >= {"N1", "N3", "N4", "N5", "N7"}
+    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "K3", "K4", "K5", "N2"}
     ours = parts.query("source == 'ours'")
     failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
     assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]
@@ -156,8 +165,9 @@ def test_paft_repairs_at_a_price(found, hurt):
     assert len(hurt["paft"]) > len(POOLS[SOLVABLE]) / 2
     for arm in TRAINED:
         assert found("accuracy", "paft", SOLVABLE, over=arm).low > 0
-        assert found("accuracy", "paft", "the noises", over=arm).low > 0
         assert found("accuracy", "paft", "the perturbations", over=arm).low < 0
+    over_sft, over_grpo = (found("accuracy", "paft", "the noises", over=arm) for arm in TRAINED)
+    assert over_grpo.low < 0 < over_sft.low
     other_noises = ",".join(s for s in POOLS["the noises"] if s != "tool_failure")
     assert found("accuracy", "paft", other_noises, over="sft").low < 0
     assert found("refusals", "paft", "fatal_error").value == 100

@@ -41,7 +41,7 @@ def test_plans_win_back_what_the_warm_start_taught(study, found):
     names = "synonym_rewriting", "identity_erasure", "semantic_trap"
     for shift in (*names, "schema_change", "tool_redirection", "value_redirection"):
         assert found("kept", PLANS, shift).value > 80
-        assert found("accuracy", PLANS, shift, over="sft").low > 20
+        assert found("accuracy", PLANS, shift, over="sft").low > 15
     seen = study.only(PLANS).manifest["seen"]
     leads = {s: found("accuracy", PLANS, s, over="sft").value for s in POOLS[SOLVABLE]}
     met, new = ([leads[s] for s in leads if seen[s] == at] for at in ("warm start", "never"))

@@ -25,7 +25,7 @@ def test_the_readmes_table(compared, found):
     ]
     for row, (metric, shift) in zip(rows, measures, strict=True):
         rates = [round(round(found(metric, arm, shift).value, 6)) for arm in ARMS]
-        count = compared.evidence.count("sft", shift)
+        count = compared.evidence.count("base", shift)
         assert list(map(int, re.findall(r"\d+", row))) == [count, *rates]
 
 
@@ -46,7 +46,7 @@ def test_the_readme_on_full_tuning(study, found):
     assert "it solves {:.0f}%, and {:.0f}% after a shift".format(*rates) in text_of("README.md")
     claims = study.scoreboard.claims.dropna(subset="verdict_sft_full")
     holding = (claims[["verdict", "verdict_sft_full"]] == "holds").sum()
-    assert holding["verdict_sft_full"] - holding["verdict"] == 3
+    assert holding["verdict_sft_full"] - holding["verdict"] == 2
 
 
 def test_the_readme_on_plans_in_other_words(found):
@@ -67,10 +67,12 @@ def test_the_front_pages_findings(found):
         assert said.format(closed, shifted) in page
 
 
-def test_the_front_page_on_noise(found):
-    rates = (found("accuracy", arm, "the noises").value for arm in ("grpo_noisy", "grpo"))
-    said = "solves {:.0f}% of noisy tasks, where GRPO solves {:.0f}%"
-    assert said.format(*rates) in text_of("book/index.md")
+def test_the_front_page_on_noise(each_seed):
+    noisy, plain = (each_seed("accuracy", arm, "the noises") for arm in ("grpo_noisy", "grpo"))
+    said = (
+        "solves {:.0f}% of noisy tasks. One run of plain GRPO solves {:.0f}%, and another {:.0f}%"
+    )
+    assert said.format(*noisy, min(plain), max(plain)) in text_of("book/index.md")
 
 
 def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
@@ -78,7 +80,8 @@ def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
     Exhibits(study, three, study.shifts).fall(three, "headline", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
-    assert set(drawn["touched_n"]) == {60, 200}
+    seeds = drawn["arm"].map(lambda arm: len(study.only(arm).runs))
+    assert set(drawn["touched_n"] / seeds) == {60, 200}
     assert drawn["shift"].nunique() == 17
     assert (drawn.query("arm == 'sft'")["touched_delta"] < -50).mean() > 0.5
 

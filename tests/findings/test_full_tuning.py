@@ -19,8 +19,8 @@ def test_what_differs_from_sft(study, differing):
 
 def test_the_adapter_protects_little(study, compared, found):
     assert found("accuracy", FULL).low > 90
-    lead = found("kept", "sft", SOLVABLE, over=FULL)
-    assert -6 < lead.low < 0 < lead.high < 6
+    assert all(found("kept", arm, SOLVABLE).value < 50 for arm in ("sft", FULL))
+    assert 2 < found("accuracy", "sft", SOLVABLE, over=FULL).value < 8
     distance = compared.readings("kl", {"": ["closed"]}).groupby("arm")["value"].last()
     assert distance[FULL] == pytest.approx(distance["sft"], rel=0.05)
     assert not any(record["outcome"] == "refused" for record in study.only(FULL).records)
@@ -30,17 +30,16 @@ def test_they_break_in_different_places(found):
     leads = {shift: found("accuracy", "sft", shift, over=FULL) for shift in POOLS[SOLVABLE]}
     lora_wins = {shift for shift, lead in leads.items() if lead.low > 0}
     full_wins = {shift for shift, lead in leads.items() if lead.high < 0}
-    assert lora_wins == {*POOLS["new names"], "value_redirection", "logic_inversion"}
-    assert full_wins == {"instruction_blurring", "parameter_drift"}
+    assert found("accuracy", "sft", "new names", over=FULL).low > 0
+    assert lora_wins - set(POOLS["new names"]) == {"value_redirection", "logic_inversion"}
+    assert full_wins == {"instruction_blurring"}
 
 
 def test_the_verdicts_that_it_changes(study):
-    claims, parts = study.scoreboard
+    claims = study.scoreboard.claims
     changed = claims.dropna(subset="verdict_sft_full").query("verdict != verdict_sft_full")
     assert changed.set_index("claim")["verdict_sft_full"].to_dict() == {
         "C1": "inconclusive",
         "C4": "holds",
-        "C11": "holds",
-        "C13": "holds",
+        "C9": "holds",
     }
-    assert parts.query("source == 'sft_full' and claim == 'C11'")["margin_low"].min() < 0.05

@@ -2,7 +2,9 @@
 
 from statistics import fmean
 
+from openagent_lib.analysis.table import met_failure
 from openagent_lib.claims.evidence import POOLS
+from openagent_lib.claims.measured import Measured
 
 NOISY, FLAT, ALL = "grpo_noisy", "grpo_noisy_flat", "grpo_noisy_all"
 NOISES = "the noises"
@@ -19,7 +21,8 @@ def test_only_the_noise_and_the_precision_differ(study, compared, differing):
 
 
 def test_two_noises_bring_the_whole_gain(found):
-    assert found("accuracy", NOISY, NOISES, over="grpo").low > 0
+    pooled = found("accuracy", NOISY, NOISES, over="grpo")
+    assert pooled.low < 0 < pooled.value
     assert {s for s in POOLS[NOISES] if found("accuracy", NOISY, s, over="grpo").low > 0} == LEARNED
     others = ",".join(s for s in POOLS[NOISES] if s not in LEARNED)
     assert found("accuracy", NOISY, others, over="grpo").value <= 0
@@ -35,20 +38,33 @@ def test_it_calls_again_with_the_line_for_a_redirected_value(study):
     assert say_it("base", "value_redirection") > 0.5
 
 
+def test_one_run_of_plain_grpo_does_about_as_well(study, found, each_seed):
+    first, second, *_ = each_seed("accuracy", "grpo", NOISES)
+    assert abs(found("accuracy", NOISY, NOISES).value - second) < 3
+    assert found("accuracy", NOISY, NOISES, over="grpo").value < second - first
+    noisy = [found("accuracy", arm, NOISES).value for arm in (NOISY, FLAT, ALL)]
+    assert max(noisy) - min(noisy) < second - first
+    own = [r for r in study.only("grpo").records if (r["seed"], r["shift"]) == (1, "tool_failure")]
+    recovered = [record for record in own if record["correct"] and met_failure(record)]
+    assert len(recovered) > len(own) / 3
+    assert fmean("Told a new value" in str(record["messages"]) for record in recovered) > 0.5
+    alone = Measured([r for r in study.only("grpo", NOISY).records if r["seed"] == 0])
+    assert (alone("accuracy", NOISY, NOISES) - alone("accuracy", "grpo", NOISES)).estimate.low > 0
+
+
 def test_the_noises_that_it_never_solves_stay_at_level_one(study, found):
-    for arm in ("grpo", NOISY):
-        assert {s for s in POOLS[NOISES] if found("accuracy", arm, s).value == 0} == UNSOLVED
+    assert {s for s in POOLS[NOISES] if found("accuracy", NOISY, s).value == 0} == UNSOLVED
+    assert found("accuracy", "grpo", "user_ambiguous").value == 0
     assert {s for s in UNSOLVED if found("accuracy", "base", s).value > 0} == {"user_ambiguous"}
     last = study.only(NOISY).grpo_curves.iloc[-1]
     for noise in POOLS[NOISES]:
         assert last[f"{noise}_level"] == (1 if noise in UNSOLVED else 3)
 
 
-def test_it_costs_a_little_and_makes_more_calls(compared, found):
+def test_it_costs_a_little_and_saves_no_calls(found):
     lead = found("accuracy", NOISY, over="grpo")
     assert -5 < lead.value < lead.high < 0
-    assert found("calls", NOISY, NOISES, over="grpo").low > 0
-    assert compared.causes("tool_failure")["grpo"].idxmax() == "refused wrongly"
+    assert found("calls", NOISY, NOISES, over="grpo").value > -0.1
 
 
 def test_clean_rollouts_protect_the_clean_task(found):
