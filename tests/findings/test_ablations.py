@@ -93,13 +93,11 @@ def test_the_papers_share_wins_only_some_of_its_tests(study, found):
     for other in (LESS, MORE):
         assert lead("tool_redirection", other).low > 0
         assert found("refusals", other, "fatal_error").value == 100
-    assert lead("logic_inversion", MORE).low > 0
-    for shift in ("semantic_trap", "logic_inversion"):
-        assert lead(shift, LESS).low < 0 < lead(shift, LESS).high
-    assert lead("parameter_drift", LESS).high < 0 < lead("schema_change", LESS).low
-    trap = lead("semantic_trap", MORE)
-    assert trap.high < 0 and abs(trap.value - lead("closed", MORE).value) < 2
-    assert study.scoreboard.claims.set_index("claim")["verdict"]["C18"] == "inconclusive"
+        assert lead("logic_inversion", other).low > 0
+    assert lead("semantic_trap", MORE).high < 0
+    own = study.scoreboard.parts.query("source == 'ours' and claim == 'C18'")
+    (failing,) = own.query("verdict == 'fails'").itertuples()
+    assert f"{MORE}, semantic_trap" in failing.comparison and failing.margin > -3
 
 
 def test_the_share_matters_little(study, found):
@@ -113,8 +111,9 @@ def test_the_share_matters_little(study, found):
         [found("accuracy", "paft", shift, over=other) for other in (LESS, MORE)]
         for shift in POOLS[SOLVABLE]
     ]
-    assert any(less.low > 0 and more.low > 0 for less, more in leads)
-    assert any(less.high < 0 and more.high < 0 for less, more in leads)
+    for against_one in zip(*leads, strict=True):
+        assert any(lead.low > 0 for lead in against_one)
+        assert any(lead.high < 0 for lead in against_one)
     assert sum(less.value * more.value > 0 for less, more in leads) > len(leads) / 2
     precision = {run["arm"]: run["precision"] for run in study.runs.values()}
     assert [precision[arm] for arm in shares] == ["fp32", "bf16", "fp32"]

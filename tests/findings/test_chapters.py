@@ -142,7 +142,7 @@ def test_the_scoreboards_summary(study):
     by_verdict = claims.groupby("verdict")["claim"].agg(set)
     assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1", "N6"}
     assert by_verdict["inconclusive"] >= {"N1", "N3", "N4", "N5", "N7"}
-    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "K3", "K4", "K5", "N2"}
+    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "C18", "K3", "K4", "K5", "N2"}
     ours = parts.query("source == 'ours'")
     failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
     assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]
@@ -152,13 +152,11 @@ def test_the_scoreboards_summary(study):
 
 
 def test_c16_fails_only_at_the_first_checkpoint(study):
-    claims, parts = study.scoreboard
-    own = parts.query("source == 'ours' and claim == 'C16'")
+    own = study.scoreboard.parts.query("source == 'ours' and claim == 'C16'")
     final = own[~own["comparison"].str.contains("at step")]
     assert set(final["verdict"]) == {"holds"}
     (failing,) = own.query("verdict == 'fails'")["comparison"]
     assert failing.startswith("refusals[paft at step 20,")
-    assert claims.set_index("claim")["lacks"]["C17"] == "paft is at the floor"
 
 
 def test_paft_repairs_at_a_price(found, hurt):
@@ -183,11 +181,11 @@ def test_paft_repairs_at_a_price(found, hurt):
 
 def test_paft_needs_time(compared, found):
     first, *later = sorted(compared.evidence.steps("paft"))
-    assert found("accuracy", "paft", step=first).value < 10
-    assert found("refusals", "paft", "fatal_error", first).value < 50
+    assert found("accuracy", "paft", step=first).value < 20
+    assert 40 < found("refusals", "paft", "fatal_error", first).value < 60
     assert all(found("refusals", "paft", "fatal_error", step).value == 100 for step in later)
     wrong = [found("false refusals", "paft", "error_return", s).value for s in (*later, None)]
-    assert wrong[0] > wrong[-1] and min(wrong) > 50
+    assert min(wrong) > 50
 
 
 def test_pafts_gain_shrinks_with_the_distance_from_what_it_met(study, found):

@@ -2,8 +2,11 @@
 
 import pytest
 
+from openagent_lib.claims.evidence import POOLS
+
 DR, CIPR = "grpo_dr", "grpo_cipr"
-PERTURBED = "the perturbations"
+SUPERVISED = "sft_dr", "sft_cipr"
+PERTURBED, HIDDEN = "the perturbations", "the perturbations, names hidden"
 
 
 @pytest.fixture(scope="module")
@@ -14,32 +17,49 @@ def logs(study):
 
 
 def test_only_the_interfaces_and_the_precision_differ(study, differing):
-    assert {study.only(arm).manifest["precision"] for arm in ("sft", "grpo")} == {"bf16"}
+    assert {study.only(arm).manifest["precision"] for arm in ("sft", "sft_dr", "grpo")} == {"bf16"}
     for arm in (DR, CIPR):
         assert differing("grpo", "grpo", arm) == {"interfaces"}
         assert study.only(arm).manifest["precision"] == "fp32"
-    assert differing("sft", "sft", "sft_cipr") == {"interfaces"}
+    assert all(differing("sft", "sft", arm) == {"interfaces"} for arm in SUPERVISED)
     assert study.only("sft_cipr").manifest["precision"] == "fp32"
 
 
-def test_sft_cipr_is_at_home_under_labels(found):
-    hidden = "the perturbations, names hidden"
-    assert found("accuracy", "sft_cipr", "uninformative_names").value > 90
-    assert found("accuracy", "sft_cipr", hidden).low > 50
-    assert all(found("accuracy", "sft", s).value < 10 for s in ("uninformative_names", hidden))
-    assert found("accuracy", "sft_cipr", over="sft").high < 0
+@pytest.mark.parametrize("arm", SUPERVISED)
+def test_sft_is_at_home_under_labels(found, arm):
+    assert found("accuracy", arm, "uninformative_names").value > 90
+    assert found("accuracy", arm, HIDDEN).low > 50
+    assert all(found("accuracy", "sft", s).value < 10 for s in ("uninformative_names", HIDDEN))
+    assert found("accuracy", arm, over="sft").high < 0
+
+
+@pytest.mark.parametrize("arm", SUPERVISED)
+def test_sft_is_cured_of_names_alone(found, arm):
+    assert found("kept", arm, "new names").value > 90
+    assert found("kept", arm, "new names", over="sft").low > 0
+    assert found("accuracy", arm, "the solvable shifts", over="sft").value < 7
+    for each in ("sft", arm):
+        assert found("accuracy", each, "broken tools").value < 15
+        assert found("refusals", each, "fatal_error").value == 0
+
+
+def test_random_interfaces_alone_do_best_on_the_perturbations(study, found):
+    tested = set(study.episodes.query("shift == 'typos'")["arm"])
+    assert max(tested, key=lambda arm: found("accuracy", arm, PERTURBED).value) == "sft_dr"
+    lead = found("accuracy", "sft_dr", PERTURBED, over="sft")
+    assert lead.low > 0 and found("change", "sft_dr", PERTURBED).high < 0
+    foreign = [shift for shift in POOLS[PERTURBED] if shift.endswith("_foreign")]
+    part = found("accuracy", "sft_dr", ",".join(foreign), over="sft").value * len(foreign)
+    assert part > lead.value * len(POOLS[PERTURBED]) / 2
+
+
+def test_the_penalty_adds_nothing_to_sft(found):
+    for shift in ("closed", PERTURBED):
+        assert found("accuracy", "sft_cipr", shift, over="sft_dr").high < 0
+    for shift in ("uninformative_names", HIDDEN):
+        assert -5 < found("accuracy", "sft_cipr", shift, over="sft_dr").value <= 0
     level = found("accuracy", "sft_cipr", PERTURBED, over="sft")
     assert level.low < 0 < level.high
-
-
-def test_sft_cipr_is_cured_of_names_alone(found):
-    assert found("kept", "sft_cipr", "new names").value > 90
-    assert found("kept", "sft_cipr", "new names", over="sft").low > 0
-    level = found("accuracy", "sft_cipr", "the solvable shifts", over="sft")
-    assert level.low < 0 < level.high
-    for arm in ("sft", "sft_cipr"):
-        assert found("accuracy", arm, "broken tools").value < 15
-        assert found("refusals", arm, "fatal_error").value == 0
 
 
 def test_the_control_solves_nothing_and_cipr_no_more_than_base(study, found):
@@ -81,3 +101,6 @@ def test_grpo_cipr_leads_grpo_on_none_of_the_three_papers_tests(found):
 def test_the_failed_claims_rest_on_the_collapsed_run(study):
     failing = study.scoreboard.parts.query("claim.str.startswith('K') and verdict == 'fails'")
     assert set(failing.query("comparison.str.contains('grpo_cipr')")["claim"]) == {"K3", "K4", "K5"}
+    assert set(failing.query("comparison.str.contains('sft_cipr')")["claim"]) == {"K5"}
+    gaps = study.scoreboard.parts.query("claim == 'K2'")
+    assert list(gaps["verdict"]) == ["holds", "inconclusive"]

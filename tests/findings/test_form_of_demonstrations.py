@@ -88,12 +88,13 @@ def test_the_race(compared, found):
     lead = found("kept", PLANS, tracked, over="grpo")
     assert lead.low < 0 < lead.high
     assert found("accuracy", PLANS, over="grpo").low > 20
-    assert 1.8 < found("kept", "paft", tracked).value / found("kept", "sft", tracked).value < 2.2
+    assert 1.7 < found("kept", "paft", tracked).value / found("kept", "sft", tracked).value < 2
 
 
 def test_against_paft(found):
     wins = {s for s in POOLS[SOLVABLE] if found("accuracy", "paft", s, over=PLANS).low > 0}
-    assert wins == set(UNEXPLAINED)
+    assert wins == {*UNEXPLAINED, "logic_inversion"}
+    assert found("accuracy", "paft", "logic_inversion", over=PLANS).low < 3
     for pool in ("the perturbations", "the noises"):
         lead = found("accuracy", PLANS, pool, over="paft")
         assert lead.low < 0 < lead.high

@@ -36,7 +36,7 @@ def test_paft_wins_back_a_third_of_what_sft_loses(found):
 
 def test_the_readmes_tally(study):
     counts = study.scoreboard.claims["verdict"].value_counts()
-    said = "{} hold at this scale, {} fail, {} are inconclusive and {} are not testable"
+    said = "{} hold at this scale, {} fail, {} are inconclusive and {} cannot be tested offline"
     verdicts = ["holds", "fails", "inconclusive", "not testable"]
     assert said.format(*counts[verdicts]) in text_of("README.md")
 
@@ -65,6 +65,12 @@ def test_the_front_pages_findings(found):
     }.items():
         closed, shifted = (found("accuracy", arm, shift).value for shift in ("closed", SOLVABLE))
         assert said.format(closed, shifted) in page
+
+
+def test_the_front_page_on_random_names(found):
+    kept = found("kept", "sft_dr", "new names").value
+    assert f"keeps {kept:.0f}% of its accuracy under new names" in text_of("book/index.md")
+    assert found("kept", "sft_cipr", "new names", over="sft_dr").low < 0
 
 
 def test_the_front_page_on_noise(each_seed):

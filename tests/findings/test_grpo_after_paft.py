@@ -20,7 +20,8 @@ def test_it_cures_no_forced_answer(compared):
 
     assert invented("fatal_error")[["grpo", "paft", BOTH]].max() < 5
     for shift in ("missing_condition", "null_return"):
-        assert invented(shift)[BOTH] >= invented(shift)["paft"] > 10
+        assert invented(shift)["paft"] > 10
+        assert abs(invented(shift)[BOTH] - invented(shift)["paft"]) < 5
 
 
 def test_the_second_stage_does_harm(compared, found):

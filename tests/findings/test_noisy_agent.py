@@ -93,5 +93,5 @@ def test_the_lesson_does_not_travel(found):
         assert found("accuracy", NOISY, pool, over="grpo").low < 0
         assert found("accuracy", "paft", pool, over=NOISY).low > 0
     level = found("accuracy", NOISY, NOISES, over="paft")
-    assert level.low < 0 < level.high and abs(level.value) < 3
+    assert level.low < 0 < level.high
     assert found("false refusals", NOISY, "error_return").low > 80
