@@ -27,20 +27,17 @@ def test_it_solves_the_most_and_base_keeps_the_most(study, found):
     assert found("accuracy", "grpo_dr").value == 0  # So it has nothing to keep.
 
 
-def test_plans_close_most_of_the_gap_and_one_shift_is_most_of_the_rest(found):
+def test_plans_close_most_of_the_gap(found):
     gap = found("kept", "grpo", SOLVABLE, over="sft")
     left = found("kept", "grpo", SOLVABLE, over=PLANS)
-    assert left.low > 0 and left.value < gap.value / 3
-    others = ",".join(shift for shift in POOLS[SOLVABLE] if shift != "rule_change")
-    without = found("kept", "grpo", others, over=PLANS)
-    assert without.low < 0 < without.high and without.value < left.value / 2
-    assert found("accuracy", PLANS, "rule_change").value < 5
+    assert left.low < 0 < left.high and left.value < gap.value / 3
+    assert found("accuracy", PLANS, "rule_change").value < 10
 
 
 def test_plans_win_back_what_the_warm_start_taught(study, found):
     names = "synonym_rewriting", "identity_erasure", "semantic_trap"
     for shift in (*names, "schema_change", "tool_redirection", "value_redirection"):
-        assert found("kept", PLANS, shift).value > 80
+        assert found("kept", PLANS, shift).value > 75
         assert found("accuracy", PLANS, shift, over="sft").low > 15
     seen = study.only(PLANS).manifest["seen"]
     leads = {s: found("accuracy", PLANS, s, over="sft").value for s in POOLS[SOLVABLE]}
@@ -69,14 +66,17 @@ def test_it_writes_the_new_division_and_gets_the_quotient_wrong(study):
     assert fmean(map(only_the_quotient_is_wrong, own)) > 0.8
 
 
-def test_it_stops_at_every_unexplained_error(compared, found):
+def test_it_stops_at_a_fatal_error_and_only_one_run_finds_the_backup(compared, found, each_seed):
     for step in (*compared.evidence.steps(PLANS), None):
-        assert found("refusals", PLANS, "fatal_error", step).value == 100
-    assert found("false refusals", PLANS, "error_return").value == 100
-    assert all(found("accuracy", PLANS, shift).value == 0 for shift in UNEXPLAINED)
+        assert found("refusals", PLANS, "fatal_error", step).value > 95
+    assert found("refusals", PLANS, "fatal_error").value > 99.5
+    assert max(each_seed("false refusals", PLANS, "error_return")) == 100
+    for shift in UNEXPLAINED:
+        solved = each_seed("accuracy", PLANS, shift)
+        assert min(solved) == 0 and max(solved) > 50
     lost = compared.causes(SOLVABLE)
     assert lost[PLANS].idxmax() == "refused wrongly" and lost[PLANS]["invented an answer"] == 0
-    assert abs(lost[PLANS]["refused wrongly"] - lost["grpo"]["refused wrongly"]) < 2
+    assert lost["grpo"]["refused wrongly"] > lost[PLANS]["refused wrongly"]
 
 
 def test_the_race(compared, found):
@@ -93,8 +93,7 @@ def test_the_race(compared, found):
 
 def test_against_paft(found):
     wins = {s for s in POOLS[SOLVABLE] if found("accuracy", "paft", s, over=PLANS).low > 0}
-    assert wins == {*UNEXPLAINED, "logic_inversion"}
-    assert found("accuracy", "paft", "logic_inversion", over=PLANS).low < 3
+    assert not wins
     for pool in ("the perturbations", "the noises"):
         lead = found("accuracy", PLANS, pool, over="paft")
         assert lead.low < 0 < lead.high

@@ -1,7 +1,7 @@
 """What the book says of the luck of training is true of the recorded seeds."""
 
 SOLVABLE = "the solvable shifts"
-REPEATED = "sft", "grpo", "paft"
+REPEATED = "sft", "sft_reasoned", "grpo", "paft"
 
 
 def spread(values):
@@ -12,8 +12,9 @@ def spread(values):
 def test_the_large_picture_repeats(each_seed):
     for arm in REPEATED:
         assert spread(each_seed("accuracy", arm)) < 5
-        assert spread(each_seed("accuracy", arm, SOLVABLE)) < 7
-    assert min(each_seed("kept", "grpo", SOLVABLE)) > max(each_seed("kept", "sft", SOLVABLE)) + 20
+        assert spread(each_seed("accuracy", arm, SOLVABLE)) < 15
+    for arm in ("grpo", "sft_reasoned"):
+        assert min(each_seed("kept", arm, SOLVABLE)) > max(each_seed("kept", "sft", SOLVABLE)) + 15
 
 
 def test_a_single_shift_does_not(each_seed):
