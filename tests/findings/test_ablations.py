@@ -62,6 +62,8 @@ def test_paft_gives_up_at_every_error_without_advice(study):
     assert len(met) > len(skipped) and met["refused"].all()
     assert skipped.query("correct")["new_tool_calls"].min() > 0
     assert episodes(study, "base", "error_return")[0]["correct"].any()
+    met, skipped = episodes(study, "paft", "null_return")
+    assert skipped["correct"].sum() > 2 * met["correct"].sum()
 
 
 def test_the_transcripts_show_a_recovery_beside_a_refusal(study):

@@ -70,7 +70,7 @@ def test_interaction(compared, found):
     for shift in ("null_return", "error_return"):
         assert all(found("accuracy", arm, shift).value < 15 for arm in TRAINED)
         lost = compared.causes(shift)
-        assert lost["sft"]["invented an answer"] > 70 < lost["grpo"]["refused wrongly"]
+        assert lost["sft"]["invented an answer"] > 70 and lost["grpo"]["refused wrongly"] > 75
         assert all(found("accuracy", "base", shift, over=arm).low > 0 for arm in TRAINED)
         assert found("accuracy", "grpo", shift, min(compared.evidence.steps("grpo"))).value == 0
     assert all(found("kept", arm, "backup_control").value > 99 for arm in TRAINED)
