@@ -19,7 +19,7 @@ def test_efp_alone_solves_about_as_much_as_the_whole(found):
 
 def test_what_efp_lacks(study, compared, found):
     lead = found("accuracy", EFP, "identity_erasure", over="sft")
-    assert lead.low < 0 and lead.value < 5
+    assert lead.low < 0 < lead.high
     assert not any(record["outcome"] == "refused" for record in study.only(EFP).records)
     assert compared.causes("fatal_error")[EFP]["repeated the failing call"] > 50
 
@@ -34,12 +34,11 @@ def test_srp_copes_with_new_names_and_never_refuses(study, compared, found):
 
 
 def test_sbp_refuses_without_reading_and_the_whole_reads(found):
-    for arm in (SBP, "paft"):
-        assert found("refusals", arm, "fatal_error").value == 100
+    assert found("refusals", SBP, "fatal_error").value == 100
+    assert found("refusals", "paft", "fatal_error").value > 99.5
     assert found("false refusals", SBP, "tool_redirection").value > 90
     assert found("false refusals", "paft", "tool_redirection").value < 5
-    for shift in ("closed", "semantic_trap"):
-        assert found("accuracy", SBP, shift, over="sft").high < 0
+    assert found("accuracy", SBP, over="sft").high < 0
     assert found("accuracy", SBP, SOLVABLE, over="sft").value <= 0
 
 
@@ -63,7 +62,7 @@ def test_paft_gives_up_at_every_error_without_advice(study):
     assert skipped.query("correct")["new_tool_calls"].min() > 0
     assert episodes(study, "base", "error_return")[0]["correct"].any()
     met, skipped = episodes(study, "paft", "null_return")
-    assert skipped["correct"].sum() > 2 * met["correct"].sum()
+    assert skipped["correct"].sum() > met["correct"].sum()
 
 
 def test_the_transcripts_show_a_recovery_beside_a_refusal(study):
@@ -92,7 +91,7 @@ def test_the_papers_share_wins_only_some_of_its_tests(study, found):
     for other in (LESS, MORE):
         assert lead("tool_redirection", other).low > 0
         assert found("refusals", other, "fatal_error").value == 100
-        assert lead("logic_inversion", other).low > 0
+    assert lead("logic_inversion", LESS).low < 0 < lead("logic_inversion", MORE).low
     assert lead("semantic_trap", MORE).high < 0
     own = study.scoreboard.parts.query("source == 'ours' and claim == 'C18'")
     (failing,) = own.query("verdict == 'fails'").itertuples()

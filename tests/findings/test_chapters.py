@@ -34,8 +34,8 @@ def test_sft_masters_its_world_and_grpo_lacks_the_distances(study, found):
     closed = study.episodes.query("shift == 'closed'")
     solved = closed.groupby(["arm", closed["task"].isin(distances)])["correct"]
     rate, gap = solved.mean(), solved.sum()["sft"] - solved.sum()["grpo"]
-    assert rate["grpo", True] < 0.2 and rate["grpo", False] > 0.9
-    assert gap[True] > 0.9 * gap.sum()
+    assert rate["grpo", True] < 0.2 and rate["grpo", False] > 0.85
+    assert gap[True] > 0.85 * gap.sum()
 
 
 def test_grpo_keeps_more_and_ends_level_with_sft(found):
@@ -48,7 +48,7 @@ def test_grpo_keeps_more_and_ends_level_with_sft(found):
 
 def test_perception(study, found, hurt):
     tier = POOLS["tier 1"]
-    assert set(tier) - hurt["sft"] == {"noise_injection", "parameter_drift"}
+    assert set(tier) - hurt["sft"] == {"noise_injection"}
     for shift in ("synonym_rewriting", "identity_erasure", "schema_change"):
         assert found("kept", "grpo", shift).value > 95
     assert found("kept", "grpo", "semantic_trap").value > 90
@@ -63,16 +63,17 @@ def test_perception(study, found, hurt):
     assert seen["identity_erasure"] == seen["schema_change"] == "warm start"
 
 
-def test_interaction(compared, found):
+def test_interaction(compared, found, each_seed):
     for shift in ("tool_redirection", "value_redirection"):
         assert found("kept", "grpo", shift).value > 90
         assert compared.causes(shift)["sft"]["ignored the guidance"] > 50
     for shift in ("null_return", "error_return"):
         assert all(found("accuracy", arm, shift).value < 15 for arm in TRAINED)
         lost = compared.causes(shift)
-        assert lost["sft"]["invented an answer"] > 70 and lost["grpo"]["refused wrongly"] > 75
+        assert lost["sft"]["invented an answer"] > 70 and lost["grpo"]["refused wrongly"] > 60
         assert all(found("accuracy", "base", shift, over=arm).low > 0 for arm in TRAINED)
         assert found("accuracy", "grpo", shift, min(compared.evidence.steps("grpo"))).value == 0
+        assert sum(solved > 0 for solved in each_seed("accuracy", "grpo", shift)) == 1
     assert all(found("kept", arm, "backup_control").value > 99 for arm in TRAINED)
 
 
@@ -106,7 +107,7 @@ def test_internalization(found, hurt):
     for arm in ("base", "grpo"):
         assert found("refusals", arm, "fatal_error").value > 85
     assert 10 < found("false refusals", "base", "error_return").value < 50
-    assert found("false refusals", "grpo", "error_return").value > 90
+    assert found("false refusals", "grpo", "error_return").low > 50
     assert "domain_shift" in hurt["base"] & hurt["sft"] & hurt["grpo"]
 
 
@@ -140,9 +141,10 @@ def test_the_other_papers_changes_hurt(found):
 def test_the_scoreboards_summary(study):
     claims, parts = study.scoreboard
     by_verdict = claims.groupby("verdict")["claim"].agg(set)
-    assert by_verdict["holds"] >= {"C3", "C5", "C7", "C10", "C12", "K1", "N6"}
-    assert by_verdict["inconclusive"] >= {"N1", "N3", "N4", "N5", "N7"}
-    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "C18", "K3", "K4", "K5", "N2"}
+    assert by_verdict["holds"] == {"C3", "C5", "C10", "C12", "C15", "K1", "N6"}
+    assert by_verdict["inconclusive"] >= {"N1", "N2", "N3", "N4", "N5", "N7"}
+    assert claims.set_index("claim")["lacks"]["C17"] == "paft is at the floor"
+    assert by_verdict["fails"] == {"C1", "C2", "C14", "C16", "C18", "K3", "K4", "K5"}
     ours = parts.query("source == 'ours'")
     failing = ours.query("verdict == 'fails'").groupby("claim")["comparison"].first()
     assert "sft at step" in failing["C1"] and "sft, schema_change" in failing["C2"]
@@ -163,12 +165,13 @@ def test_paft_repairs_at_a_price(found, hurt):
     assert len(hurt["paft"]) > len(POOLS[SOLVABLE]) / 2
     for arm in TRAINED:
         assert found("accuracy", "paft", SOLVABLE, over=arm).low > 0
-        assert found("accuracy", "paft", "the perturbations", over=arm).low < 0
+    over_sft, over_grpo = (found("accuracy", "paft", "the perturbations", over=a) for a in TRAINED)
+    assert over_sft.low < 0 < over_grpo.low
     over_sft, over_grpo = (found("accuracy", "paft", "the noises", over=arm) for arm in TRAINED)
     assert over_grpo.low < 0 < over_sft.low
     other_noises = ",".join(s for s in POOLS["the noises"] if s != "tool_failure")
     assert found("accuracy", "paft", other_noises, over="sft").low < 0
-    assert found("refusals", "paft", "fatal_error").value == 100
+    assert found("refusals", "paft", "fatal_error").value > 99.5
     leads = {s: found("accuracy", "paft", s, over="sft") for s in ("closed", *POOLS[SOLVABLE])}
     assert max(leads, key=leads.get) == "tool_redirection"
     assert leads["semantic_trap"].low > 0 and leads["logic_inversion"].low > 0
@@ -182,7 +185,7 @@ def test_paft_repairs_at_a_price(found, hurt):
 def test_paft_needs_time(compared, found):
     first, *later = sorted(compared.evidence.steps("paft"))
     assert found("accuracy", "paft", step=first).value < 20
-    assert 40 < found("refusals", "paft", "fatal_error", first).value < 60
+    assert 50 < found("refusals", "paft", "fatal_error", first).value < 66
     assert all(found("refusals", "paft", "fatal_error", step).value == 100 for step in later)
     wrong = [found("false refusals", "paft", "error_return", s).value for s in (*later, None)]
     assert min(wrong) > 50

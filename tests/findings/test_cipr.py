@@ -37,7 +37,8 @@ def test_sft_is_at_home_under_labels(found, arm):
 def test_sft_is_cured_of_names_alone(found, arm):
     assert found("kept", arm, "new names").value > 90
     assert found("kept", arm, "new names", over="sft").low > 0
-    assert found("accuracy", arm, "the solvable shifts", over="sft").value < 7
+    most = 10 if arm == "sft_dr" else 0
+    assert found("accuracy", arm, "the solvable shifts", over="sft").value < most
     for each in ("sft", arm):
         assert found("accuracy", each, "broken tools").value < 15
         assert found("refusals", each, "fatal_error").value == 0

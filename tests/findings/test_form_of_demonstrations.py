@@ -66,14 +66,16 @@ def test_it_writes_the_new_division_and_gets_the_quotient_wrong(study):
     assert fmean(map(only_the_quotient_is_wrong, own)) > 0.8
 
 
-def test_it_stops_at_a_fatal_error_and_only_one_run_finds_the_backup(compared, found, each_seed):
+def test_it_stops_at_a_fatal_error_and_seldom_finds_the_backup(compared, found, each_seed):
     for step in (*compared.evidence.steps(PLANS), None):
         assert found("refusals", PLANS, "fatal_error", step).value > 95
     assert found("refusals", PLANS, "fatal_error").value > 99.5
     assert max(each_seed("false refusals", PLANS, "error_return")) == 100
     for shift in UNEXPLAINED:
-        solved = each_seed("accuracy", PLANS, shift)
-        assert min(solved) == 0 and max(solved) > 50
+        least, middle, most = sorted(each_seed("accuracy", PLANS, shift))
+        assert 0 == least < middle < 50 < most
+        own = compared.study.only(PLANS).episodes.query("shift == @shift and touched and correct")
+        assert own["met_failure"].all()
     lost = compared.causes(SOLVABLE)
     assert lost[PLANS].idxmax() == "refused wrongly" and lost[PLANS]["invented an answer"] == 0
     assert lost["grpo"]["refused wrongly"] > lost[PLANS]["refused wrongly"]
@@ -93,7 +95,7 @@ def test_the_race(compared, found):
 
 def test_against_paft(found):
     wins = {s for s in POOLS[SOLVABLE] if found("accuracy", "paft", s, over=PLANS).low > 0}
-    assert not wins
+    assert wins == {"trace_simplification"}
     for pool in ("the perturbations", "the noises"):
         lead = found("accuracy", PLANS, pool, over="paft")
         assert lead.low < 0 < lead.high

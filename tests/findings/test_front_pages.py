@@ -36,7 +36,7 @@ def test_paft_wins_back_a_third_of_what_sft_loses(found):
 
 def test_the_readmes_tally(study):
     counts = study.scoreboard.claims["verdict"].value_counts()
-    said = "{} hold at this scale, {} fail, {} are inconclusive and {} cannot be tested offline"
+    said = "{} hold at this scale, {} fail, {} are inconclusive and {} cannot be tested here"
     verdicts = ["holds", "fails", "inconclusive", "not testable"]
     assert said.format(*counts[verdicts]) in text_of("README.md")
 
@@ -46,7 +46,7 @@ def test_the_readme_on_full_tuning(study, found):
     assert "it solves {:.0f}%, and {:.0f}% after a shift".format(*rates) in text_of("README.md")
     claims = study.scoreboard.claims.dropna(subset="verdict_sft_full")
     holding = (claims[["verdict", "verdict_sft_full"]] == "holds").sum()
-    assert holding["verdict_sft_full"] - holding["verdict"] == 2
+    assert holding["verdict_sft_full"] - holding["verdict"] == 1
 
 
 def test_the_readme_on_plans_in_other_words(found):

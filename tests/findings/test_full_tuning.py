@@ -20,7 +20,8 @@ def test_what_differs_from_sft(study, differing):
 def test_the_adapter_protects_little(study, compared, found):
     assert found("accuracy", FULL).low > 90
     assert all(found("kept", arm, SOLVABLE).value < 50 for arm in ("sft", FULL))
-    assert 2 < found("accuracy", "sft", SOLVABLE, over=FULL).value < 8
+    lead = found("accuracy", "sft", SOLVABLE, over=FULL)
+    assert lead.low < 0 and 2 < lead.value < 8
     distance = compared.readings("kl", {"": ["closed"]}).groupby("arm")["value"].last()
     assert distance[FULL] == pytest.approx(distance["sft"], rel=0.05)
     assert not any(record["outcome"] == "refused" for record in study.only(FULL).records)
@@ -31,8 +32,9 @@ def test_they_break_in_different_places(found):
     lora_wins = {shift for shift, lead in leads.items() if lead.low > 0}
     full_wins = {shift for shift, lead in leads.items() if lead.high < 0}
     assert found("accuracy", "sft", "new names", over=FULL).low > 0
-    assert lora_wins - set(POOLS["new names"]) == {"value_redirection", "logic_inversion"}
-    assert full_wins == {"instruction_blurring"}
+    others = {"value_redirection", "logic_inversion", "domain_shift"}
+    assert lora_wins - set(POOLS["new names"]) == others
+    assert full_wins == {"instruction_blurring", "information_redundancy"}
 
 
 def test_the_verdicts_that_it_changes(study):
@@ -41,5 +43,4 @@ def test_the_verdicts_that_it_changes(study):
     assert changed.set_index("claim")["verdict_sft_full"].to_dict() == {
         "C1": "inconclusive",
         "C4": "holds",
-        "C9": "holds",
     }

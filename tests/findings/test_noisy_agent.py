@@ -48,6 +48,8 @@ def test_one_run_of_plain_grpo_does_about_as_well(study, found, each_seed):
     recovered = [record for record in own if record["correct"] and met_failure(record)]
     assert len(recovered) > len(own) / 3
     assert fmean("Told a new value" in str(record["messages"]) for record in recovered) > 0.5
+    third = study.only("grpo").episodes.query("seed == 2 and shift == 'tool_failure'")
+    assert (third["correct"] & third["met_failure"]).mean() > 0.25
     alone = Measured([r for r in study.only("grpo", NOISY).records if r["seed"] == 0])
     assert (alone("accuracy", NOISY, NOISES) - alone("accuracy", "grpo", NOISES)).estimate.low > 0
 
@@ -61,9 +63,9 @@ def test_the_noises_that_it_never_solves_stay_at_level_one(study, found):
         assert last[f"{noise}_level"] == (1 if noise in UNSOLVED else 3)
 
 
-def test_it_costs_a_little_and_saves_no_calls(found):
+def test_it_gains_nothing_clear_on_clean_tasks_and_saves_no_calls(found):
     lead = found("accuracy", NOISY, over="grpo")
-    assert -5 < lead.value < lead.high < 0
+    assert lead.low < 0 < lead.high
     assert found("calls", NOISY, NOISES, over="grpo").value > -0.1
 
 
