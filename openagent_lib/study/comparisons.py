@@ -69,7 +69,9 @@ class Comparisons:
         rows = []
         for title, names in shifts.items() if any(column in t for t in tables) else ():
             probed = pd.concat(tables).query("shift in @names", local_dict={"names": names})
-            for (arm, step), own in probed.groupby(["arm", "step"], sort=False):
+            # The first seed may have no reading at a checkpoint where another has one.
+            probed = probed.assign(place=probed["arm"].map(self.study.arms.index))
+            for (_, arm, step), own in probed.groupby(["place", "arm", "step"]):
                 percent = own.assign(percent=100 * own[column])
                 found = ratio(own, "kl", "tokens") if column == "kl" else ratio(percent, "percent")
                 rows.append((arm, title, *self._when(str(arm), int(str(step))), len(own), *found))

@@ -133,6 +133,11 @@ def test_the_pull_of_the_old_name(study, compared):
     assert min(gone) < 1 and max(gone) > 20
 
 
+def test_readings_come_in_the_order_of_training(compared):
+    rows = compared.readings("old", {s: [s] for s in ("synonym_rewriting", "identity_erasure")})
+    assert rows.groupby(["test", "arm"])["step"].is_monotonic_increasing.all()
+
+
 def test_the_other_papers_changes_hurt(found):
     assert all(found("change", arm, "the perturbations").high < 0 for arm in TRAINED)
     assert found("kept", "grpo", "the noises").high < 50
