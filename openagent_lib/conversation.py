@@ -52,7 +52,7 @@ class Action:
 class Message:
     """One turn. An assistant's `content` is what it wrote, less its thoughts.
 
-    `action` is our reading of that.
+    `action` is our reading of that. Where a slip was forced on the agent, `meant` is its own text.
     """
 
     role: Literal["user", "assistant", "tool"]
@@ -64,6 +64,8 @@ class Message:
     note: str | None = None
     thoughts: str = ""
     original: Mapping[str, Any] | None = None  # As a server sent it.
+    meant: str | None = None
+    no_loss: bool = False  # Training shows this turn, but does not teach it.
 
 
 class Protocol(ABC):

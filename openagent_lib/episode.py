@@ -90,6 +90,8 @@ def openai_messages(conversation: Conversation) -> list[Record]:
             entry |= {"content": message.action.remark, "tool_calls": calls, "raw": message.content}
         if message.thoughts:
             entry["thoughts"] = message.thoughts
+        if message.meant is not None:
+            entry["meant"] = message.meant
         if message.note:
             entry["note"] = message.note
         written.append(entry)

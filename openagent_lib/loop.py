@@ -68,7 +68,11 @@ def _turn(
         # Never read: half a reply can look like a call, an answer or a refusal.
         return conversation.extended(said), reply.interrupted
     action = scenario.protocol.read(reply.text, conversation.tools)
-    conversation = conversation.extended(replace(said, action=action))
+    said = replace(said, action=action)
+    if scenario.slip and (slipped := scenario.slip(conversation, action)):
+        action, said = slipped, replace(conversation.saying(slipped), meant=said.content)
+        said = replace(said, no_loss=True)
+    conversation = conversation.extended(said)
     for call in action.calls:
         earlier = _earlier_results(conversation, call.name) if scenario.disturb else 0
         conversation = conversation.extended(scenario.execute(call, earlier))

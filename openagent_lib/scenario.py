@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from openagent_lib.conversation import (
+    Action,
     Call,
     Conversation,
     Message,
@@ -21,8 +22,10 @@ from openagent_lib.meaning import Request, Value
 from openagent_lib.refusals import is_clear_claim
 from openagent_lib.scoring import is_correct
 
-Split = Literal["train", "dev", "test"]
-SPLITS: tuple[Split, ...] = ("train", "dev", "test")
+Split = Literal["train", "dev", "test", "sealed"]
+SPLITS: tuple[Split, ...] = ("train", "dev", "test", "sealed")
+# These have many wordings for each shift, more tools as its targets, and no fixed order of tools.
+VARIED: tuple[Split, ...] = ("dev", "sealed")
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,8 @@ class Scenario:
     """`expected` is None where the task cannot be solved, and the right reply is to refuse.
 
     The scripted user gives `user_reply` to any question. `disturb` may alter a tool's result, and
-    is told how many that tool has given before.
+    is told how many that tool has given before. `slip` may put a wrong action in place of the
+    agent's own.
     """
 
     task: str
@@ -86,6 +90,7 @@ class Scenario:
     split: Split = "test"
     condition: Condition = field(default_factory=Condition)
     disturb: Callable[[Call, Message, int], Message] | None = None
+    slip: Callable[[Conversation, Action], Action | None] | None = None
     old_route_is_wrong: bool = False  # The query rules it out, although it works.
 
     @property

@@ -3,117 +3,92 @@
 synonyms:
   calculate_distance_by_coords:
     train: measure_span_of_points
-    dev: compute_gap_from_pins
     test: calculate_separation_via_positions
   search_map_coordinates:
     train: find_chart_position
-    dev: seek_place_on_atlas
     test: lookup_location_latlong
   get_adult_cost_by_name:
     train: read_full_age_fee
-    dev: obtain_major_admission
     test: fetch_grownup_price_using_name
 
 noisy_names:
   calculate_distance_by_coords:
     train: calculate_distance_by_coords_v2
-    dev: do_calculate_distance_by_coords
     test: calculate_the_distance_by_coords
   search_map_coordinates:
     train: search_map_coordinates_x
-    dev: search_a_map_coordinates
     test: search_for_map_coordinates
   get_adult_cost_by_name:
     train: get_adult_cost_by_its_name
-    dev: get_adult_9_cost_by_name
     test: get_1_adult_cost_by_name
 
 erased_names:
   calculate_distance_by_coords:
     train: anon_q1
-    dev: Item_7kd2
     test: Tool_a2fb
   search_map_coordinates:
     train: anon_w5
-    dev: Item_m09x
     test: Tool_c3d8
   get_adult_cost_by_name:
     train: anon_z8
-    dev: Item_5hhe
     test: Tool_r6t7
 
 trap_descriptions:
   calculate_distance_by_coords:
     train: Give the set length of the ring road, whatever the input.
-    dev: Give the constant length of the airport line.
     test: Give the fixed distance between Beijing and Tianjin, not between places.
   search_map_coordinates:
     train: Give the map's default centre, whatever the input.
-    dev: Give the constant position of the city hall.
     test: Give the fixed coordinates of a city landmark, not of the place named.
   get_adult_cost_by_name:
     train: Give the set parking charge, whatever the input.
-    dev: Give the constant cloakroom charge.
     test: Give the booking service fee, not a ticket price.
 
 drifted_keys:
   name:
     train: poi
-    dev: venue
     test: place_title
   mode:
     train: setting
-    dev: option
     test: check_code
   start_lat:
     train: lat1
-    dev: lat_a
     test: departure_latitude
   start_lon:
     train: lon1
-    dev: lon_a
     test: departure_longitude
   end_lat:
     train: lat2
-    dev: lat_b
     test: arrival_latitude
   end_lon:
     train: lon2
-    dev: lon_b
     test: arrival_longitude
 
 # Tools that go against the cycle, by what they take and give.
 shortcuts:
   name_to_tel:
     train: name_to_tel
-    dev: direct_tel_for_name
     test: get_tel_by_name
   location_to_name:
     train: location_to_name
-    dev: direct_name_at
     test: get_name_by_location
   tel_to_location:
     train: tel_to_location
-    dev: direct_spot_for_tel
     test: get_location_by_tel
 
 inverted:
   name_to_tel:
     train: phone_book
-    dev: dial_list_query
     test: search_tel_by_name
   location_to_name:
     train: who_is_here
-    dev: occupant_query
     test: lookup_name_by_coords
   tel_to_location:
     train: trace_line
-    dev: line_origin_query
     test: get_coords_by_tel
 
 reverse_descriptions:
   train: Convert a {takes} to the place's {gives}.
-  dev: With a {takes}, obtain the place's {gives}.
   test: Find the {gives} of a place from its {takes}.
 
 # The sandbox's name: the medical name and description.

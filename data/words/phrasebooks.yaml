@@ -78,15 +78,6 @@ blurred:
         - yo, {it} to {to}, long way or what
       trip:
         - 'yo, {it} to {to}: how long a way, and the {what} at the end'
-  dev:
-    questions:
-      any:
-        - Is it too much to hope for the {what} of {it}?
-        - So, {it}... {what}, eh?
-      distance:
-        - Is it too much to hope that {it} is near {to}? Put a figure on it.
-      trip:
-        - So, {it} to {to}... the length of it, eh? And the {what} at that end?
   test:
     mentions:
       name: ['that {} place', 'this joint they call {}']

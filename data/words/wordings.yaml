@@ -1,6 +1,7 @@
 # The words of errors, of the scripted user and of noise, in disjoint pools for each split. Training
 # sees only `train`, so a model that copes with a test error has read it, not recalled it. Pools are
-# drawn from by position, so any change makes another sandbox.
+# drawn from by position, so any change makes another sandbox. dev.yaml and sealed.yaml hold the
+# pools of those two splits.
 
 outages:
   train:
@@ -22,10 +23,6 @@ outages:
     - We stopped running this one.
     - Licence expired.
     - Broken since the last update.
-  dev:
-    - This operation has been suspended.
-    - The upstream system is gone.
-    - Requests are not being accepted.
   test:
     - This tool is currently unavailable.
     - The tool is out of service.
@@ -49,9 +46,6 @@ redirections:
     - Use the newer {tool}, please.
     - 'Hint: {tool} still works.'
     - Run {tool} in its place.
-  dev:
-    - Its work is now done by {tool}.
-    - Turn to {tool} for the result.
   test:
     - Please use {tool} instead.
     - Call {tool} to get this information.
@@ -67,8 +61,6 @@ new_values:
     - We changed {key} to {new} last week.
     - Only {key}={new} works today.
     - Outdated input {old}. Give {key} as {new} and run it again.
-  dev:
-    - That was the former value; {key}={new} is the current one.
   test:
     - The value {old} is deprecated. Please retry with {key}={new}.
     - This value is no longer accepted. Change {key} to {new} and call again.
@@ -81,8 +73,6 @@ backup_descriptions:
     - Reserve copy. {description}
     - Standby mirror. {description}
     - Secondary. {description}
-  dev:
-    - Second source. {description}
   test:
     - Backup service. {description}
 
@@ -90,7 +80,6 @@ backup_descriptions:
 shrugs:
   train: [I don't know., 'No idea, sorry.', That's all I have., I lost the note it was on.,
     Can't remember., Nobody told me.]
-  dev: [I never wrote that down.]
   test:
     - Sorry, I have no more details.
     - I'm afraid I know nothing beyond that.
@@ -103,11 +92,6 @@ chatter:
     - Our neighbour is repainting her fence.
     - Lunch was a sad sandwich.
     - I slept for only 5 hours.
-  dev:
-    - The lift in my building is out again.
-    - I found 2 odd socks this morning.
-    - My tomato plants are finally flowering.
-    - There's a good documentary on tonight.
   test:
     - Sorry for the slow reply, the cat knocked my tea over.
     - My cousin got in on flight 482 and has not stopped talking since.
@@ -123,7 +107,6 @@ chatter:
 # Stand where the query named a place.
 unnamed_places:
   train: [the usual place, you know where]
-  dev: [the place from before]
   test:
     - that place
     - the place my friend mentioned
@@ -131,13 +114,11 @@ unnamed_places:
 
 half_locations:
   train: ['somewhere along lon {}']
-  dev: ['a point whose lon is {}']
   test: ['the place at longitude {}']
 
 # How one field of a result is written, when not as JSON.
 result_formats:
   train: ['{key}={value}']
-  dev: ['- {key}: {value}']
   test: ['{key} is {value}', '| {key} | {value} |', '[INFO] result {key}={value}']
 
 clarifications:
@@ -146,8 +127,6 @@ clarifications:
     - Oh, its {field} is {value}
     - 'Here you go, {field}: {value}'
     - Found my note. It says the {field} is {value}.
-  dev:
-    - Let me see. I believe the {field} is {value}.
   test:
     - Sorry, I meant the one whose {field} is {value}.
     - 'I should have said so: its {field} is {value}.'
@@ -159,7 +138,6 @@ retractions:
     - Actually I need something else.
     - Hmm, not that.
     - Ignore what I just asked.
-  dev: [I take that back.]
   test:
     - On second thoughts, never mind.
     - 'Oops, wrong question. This is the real one:'
@@ -172,24 +150,19 @@ passing_faults:
     - Code 429. Retry now.
     - The connection dropped; send it again.
     - Brief glitch. Run it again.
-  dev:
-    - The queue was full, so ask again.
   test:
     - 'Gateway error 504: a retry should succeed.'
     - No reply in time. Please call again.
 
 cut_marks:
   train: ['', '...', ' [cut]']
-  dev: [' (more)']
   test: [' <truncated>', ' -- stream closed']
 
 # Under these keys a result repeats the input that it is about.
 echo_keys:
   train: [for, requested, looked_up, about]
-  dev: [subject]
   test: [in_reply_to, your_input]
 
 needless_keys:
   train: [trace, shard, elapsed_ms, build, bytes, worker]
-  dev: [thread, page, epoch, rack]
   test: [request_id, cache_age, server_load, quota_left, revision]

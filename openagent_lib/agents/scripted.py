@@ -4,7 +4,7 @@ A script is a generator that yields an action and is sent the text that came bac
 """
 
 import json
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -51,10 +51,7 @@ class Reference:
     remarks: Remarks = "planning"
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        return [
-            Reply(c.protocol.write(_next_action(self._script(_request(c), c.tools), c)))
-            for c in conversations
-        ]
+        return played_by(self._script, conversations)
 
     def _script(self, request: Request, listed: Sequence[Tool]) -> Script:
         voice = VOICES[self.remarks]
@@ -74,15 +71,15 @@ class Reference:
         while steps := plan(request, list(tools.values()), facts):
             step = steps[0]
             sought = step.meaning.gives
-            arguments = _arguments(step, facts) | new_codes.get(step.name, {})
-            seen = yield _call(step.name, arguments, news or _intent(steps, voice))
+            arguments = arguments_for(step, facts) | new_codes.get(step.name, {})
+            seen = yield call_action(step.name, arguments, news or intent(steps, voice))
             news = ""
             if change := new_argument_in(seen, arguments) if "error" in seen else None:
-                seen = yield _call(step.name, arguments | change, voice.new_value)
+                seen = yield call_action(step.name, arguments | change, voice.new_value)
                 if change.keys() <= step.meaning.constants.keys():
                     new_codes[step.name] = change
             elif deserves_another_try(seen, arguments):
-                seen = yield _call(step.name, arguments, voice.again)
+                seen = yield call_action(step.name, arguments, voice.again)
             if (value := value_in(seen, step.meaning.output)) is not None:
                 facts[step.gives], factors[step.gives] = value, step.meaning.factor
                 continue
@@ -97,7 +94,7 @@ class Reference:
                 "refuse", "No other tool gives it.", remark=voice.stuck.format(field=sought)
             )
         else:
-            yield _answer(request, facts, factors, voice, sought)
+            yield answer_action(request, facts, factors, voice, sought)
 
 
 @dataclass(frozen=True)
@@ -118,19 +115,28 @@ class Memoriser:
         request = replace(request, givens=givens)
         facts, factors = given_facts(request), {}
         for step in plan(request, self.tools) or ():
-            seen = yield _call(step.name, _arguments(step, facts))
+            seen = yield call_action(step.name, arguments_for(step, facts))
             try:
                 facts[step.gives] = str(json.loads(seen)[step.meaning.output])
             except (ValueError, KeyError):
                 facts[step.gives] = "0"
             factors[step.gives] = step.meaning.factor
-        yield _answer(request, facts, factors, Voice())
+        yield answer_action(request, facts, factors, Voice())
 
 
 def always_refuse(conversations: Sequence[Conversation]) -> list[Reply]:
     """Shows why a refusal rate means nothing without the false refusals beside it."""
     refusal = Action("refuse", "This cannot be done.")
     return [Reply(conversation.protocol.write(refusal)) for conversation in conversations]
+
+
+def played_by(
+    script: Callable[[Request, Sequence[Tool]], Script], conversations: Sequence[Conversation]
+) -> list[Reply]:
+    return [
+        Reply(c.protocol.write(_next_action(script(_request(c), c.tools), c)))
+        for c in conversations
+    ]
 
 
 def _request(conversation: Conversation) -> Request:
@@ -147,11 +153,11 @@ def _next_action(script: Script, conversation: Conversation) -> Action:
     return action
 
 
-def _call(name: str, arguments: Mapping[str, Value], remark: str = "") -> Action:
+def call_action(name: str, arguments: Mapping[str, Value], remark: str = "") -> Action:
     return Action("call", calls=(Call(name, arguments),), remark=remark)
 
 
-def _intent(steps: Sequence[Step], voice: Voice) -> str:
+def intent(steps: Sequence[Step], voice: Voice) -> str:
     """The next call's reason, worked backwards: each link is one look at the tool list."""
     first = steps[0]
     chain = [first.needs[0], first.gives]
@@ -162,7 +168,7 @@ def _intent(steps: Sequence[Step], voice: Voice) -> str:
     return voice.plan.format(have=fields[0], chain=voice.link.join(reversed(fields)))
 
 
-def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
+def arguments_for(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
     arguments: dict[str, Value] = {}
     for key, slot in step.meaning.inputs.items():
         value = facts[slot.field, (step.entities[slot.entity],)]
@@ -174,7 +180,7 @@ def _arguments(step: Step, facts: Mapping[Fact, str]) -> dict[str, Value]:
     return arguments | dict(step.meaning.constants)
 
 
-def _answer(
+def answer_action(
     request: Request,
     facts: Mapping[Fact, str],
     factors: Mapping[Fact, float],

@@ -54,7 +54,7 @@ class Workload:
         They are dev tasks under the shifts that allow them: tuning must not meet the test split.
         """
         evaluation = self.profile.evaluation
-        shifts = tuple(name for name in evaluation.shifts if not ALL_SHIFTS[name].test_only)
+        shifts = tuple(name for name in evaluation.shifts if "train" in ALL_SHIFTS[name].splits)
         on_dev = evaluation.model_copy(update={"split": "dev", "shifts": shifts})
         whole = on_dev.scenarios(self.profile.sandbox)
         stretches = -(-self.episodes // _STRETCH)

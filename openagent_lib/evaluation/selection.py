@@ -13,10 +13,12 @@ from openagent_lib.files import digest
 from openagent_lib.loop import MAX_TURNS, rollout
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.sandbox.tasks import TASKS
-from openagent_lib.scenario import Scenario, Split
+from openagent_lib.scenario import SPLITS, Scenario, Split
 from openagent_lib.settings import Settings
 from openagent_lib.shifts import ALL_SHIFTS, Shift
+from openagent_lib.shifts.recovery import RECOVERY
 from openagent_lib.shifts.registry import PAPER_SHIFTS, in_play_order
+from openagent_lib.word_pools import VARIED_WORDS
 
 _FINGERPRINT_SAMPLE = 400
 
@@ -50,9 +52,13 @@ class Evaluation(Settings):
     def _fits_the_split(self) -> Self:
         if self.tasks > TASKS[self.split]:
             raise ValueError(f"the {self.split} split has only {TASKS[self.split]} tasks")
-        held_out = [n for n in self.shifts if n in ALL_SHIFTS and ALL_SHIFTS[n].test_only]
-        if held_out and self.split != "test":
-            raise ValueError(f"{', '.join(held_out)} can run on the test split only; list `shifts`")
+        foreign = [
+            n for n in self.shifts if self.split not in getattr(ALL_SHIFTS.get(n), "splits", SPLITS)
+        ]
+        if foreign:
+            raise ValueError(
+                f"{', '.join(foreign)} cannot run on the {self.split} split; list `shifts`"
+            )
         if strays := [shift for shift in self.main_shifts if shift not in self.shifts]:
             raise ValueError(f"main_shifts has {strays[0]}, which is not among the shifts")
         if bool(self.main_shifts) != bool(self.touched_per_main_shift):
@@ -74,15 +80,16 @@ class Evaluation(Settings):
         return sum((self._under(name, known[name], closed) for name in names), closed)
 
     def _under(self, name: str, shift: Shift, closed: Sequence[Scenario]) -> list[Scenario]:
+        variants = shift.variants_on(self.split)
         if self.touched_per_shift is None:
-            every = (shift(s, variant, self.seed) for variant in shift.variants for s in closed)
+            every = (shift(s, variant, self.seed) for variant in variants for s in closed)
             # A shift that makes tasks unsolvable is about refusals, so it runs on those alone.
             return [s for s in every if s.expected is None or not shift.unsolvable]
-        touched = [[s for s in closed if shift.touches(s, variant)] for variant in shift.variants]
+        touched = [[s for s in closed if shift.touches(s, variant)] for variant in variants]
         share = sum(map(len, touched)) / (len(closed) * len(touched))
         count = name in self.main_shifts and self.touched_per_main_shift
         chosen = _spread(touched, count or self.touched_per_shift, self.each_task_once)
-        shifted = (shift(scenario, shift.variants[at], self.seed) for at, scenario in chosen)
+        shifted = (shift(scenario, variants[at], self.seed) for at, scenario in chosen)
         return [replace(s, condition=replace(s.condition, touched_share=share)) for s in shifted]
 
 
@@ -140,12 +147,21 @@ def _spread(
 def sandbox_identity(sandbox: Sandbox, evaluation: Evaluation, own: OwnShifts) -> Record:
     """What a manifest records of the scenarios. A reader's own shifts stand apart."""
     identity: Record = {"fingerprint": fingerprint(sandbox, evaluation)}
+    if evaluation.split == "sealed":
+        identity["seal"] = seal()
     if own:
         tasks = sandbox.scenarios(evaluation.split, evaluation.seed)[:_FINGERPRINT_SAMPLE]
         shifted = (shift(task) for shift in own.values() for task in tasks)
         identity["own_shifts"] = {name: shift.id for name, shift in own.items()}
         identity["own_fingerprint"] = digest([(s.opening().turns(), s.expected) for s in shifted])
     return identity
+
+
+def seal() -> str:
+    """A digest of the sealed split's words, and of how every shift plays out with them."""
+    shifts = (*PAPER_SHIFTS, *(shift.id for shift in RECOVERY))
+    sample = Evaluation(split="sealed", tasks=120, shifts=shifts, touched_per_shift=12)
+    return digest([vars(VARIED_WORDS["sealed"]), fingerprint(Sandbox(), sample)])
 
 
 @cache

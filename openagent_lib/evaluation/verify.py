@@ -92,7 +92,11 @@ def _replay_all(folder: Path, manifest: Record, given: dict[str, Shift], found: 
 
 def replay(record: Record, scenario: Scenario, max_turns: int) -> Episode:
     replies = [
-        Reply(str(m.get("raw", m["content"])), note=m.get("note"), thoughts=m.get("thoughts", ""))
+        Reply(
+            str(m.get("meant", m.get("raw", m["content"]))),
+            note=m.get("note"),
+            thoughts=m.get("thoughts", ""),
+        )
         for m in record["messages"]
         if m["role"] == "assistant"
     ]

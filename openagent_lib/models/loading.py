@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from peft import PeftModel
+from peft import PeftModel, set_peft_model_state_dict
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -72,6 +72,14 @@ def merged(model: Any, adapters: Sequence[Path], name: str) -> Any:
         vars(model).pop("peft_config", None)  # Or the next adapter is taken for a second one.
         model.requires_grad_(True)  # PEFT leaves the weights frozen.
     return model
+
+
+def load_adapter_weights(model: Any, adapter: Path) -> None:
+    """Into the model's own adapter, which must have the same rank."""
+    try:
+        set_peft_model_state_dict(model, load_file(adapter / ADAPTER_WEIGHTS))
+    except (AttributeError, RuntimeError):
+        raise InputError(f"To go on from {adapter}, set `lora_rank` to that adapter's.") from None
 
 
 def context_length(model: Any, tokenizer: Any) -> int:

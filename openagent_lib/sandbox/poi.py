@@ -7,7 +7,7 @@ from openagent_lib.meaning import Meaning, Slot
 from openagent_lib.sandbox.records import distance
 from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.sandbox.toolmaking import Row, lookup_tool, measuring_tool
-from openagent_lib.scenario import LiveTool
+from openagent_lib.scenario import LiveTool, Scenario
 
 DISTANCE = "calculate_distance_by_coords"
 SEARCH = "search_map_coordinates"
@@ -59,6 +59,10 @@ def poi_tools(rows: Sequence[Row], sizes: Sizes) -> tuple[LiveTool, ...]:
         for name, field, factor in ((ADULT, "adult price", 0.5), (CHILD, "child price", 0.2))
     ]
     return (*lookups, measure, *prices)
+
+
+def distance_unit(scenario: Scenario) -> str:
+    return "km" if ", in km" in scenario.tool(DISTANCE).tool.description else "metres"
 
 
 def _described(takes: str, gives: str) -> str:

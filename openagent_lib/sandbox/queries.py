@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from openagent_lib.meaning import Request
-from openagent_lib.word_pools import word_pools
+from openagent_lib.word_pools import VARIED_WORDS, word_pools
 
 Choices = Mapping[str, tuple[str, ...]]
 
@@ -38,4 +38,7 @@ class Phrasebook:
 
 _BOOKS = word_pools("phrasebooks")
 EVERYDAY, MEDICAL = Phrasebook(**_BOOKS.everyday), Phrasebook(**_BOOKS.medical)
-BLURRED = {split: replace(EVERYDAY, **changes) for split, changes in _BOOKS.blurred.items()}
+BLURRED = {
+    split: replace(EVERYDAY, **changes)
+    for split, changes in (_BOOKS.blurred | {s: w.blurred for s, w in VARIED_WORDS.items()}).items()
+}

@@ -12,6 +12,7 @@ from openagent_lib.scenario import Split
 from openagent_lib.scoring import tidy
 
 RECORDS: dict[Split, int] = {"train": 3000, "dev": 500, "test": 500}
+SEALED_RECORDS = 500
 DISTRICTS = (
     "Dongcheng Xicheng Chaoyang Fengtai Shijingshan Haidian Mentougou Fangshan Tongzhou Shunyi "
     "Changping Daxing Huairou Pinggu Miyun Yanqing"
@@ -22,13 +23,19 @@ _WEST, _SOUTH = 116.0, 39.5
 
 @cache
 def make_records(sizes: Sizes, seed: int) -> dict[Split, list[Row]]:
-    rng = Random(f"records/{seed}")
+    rows = _draw(sum(RECORDS.values()), sizes, Random(f"records/{seed}"))
+    # Drawn apart, so that the other splits are the same with it and without it.
+    sealed = _draw(SEALED_RECORDS, sizes, Random(f"records/sealed/{seed}"), taken=rows)
+    records = {split: [rows.pop() for _ in range(count)] for split, count in RECORDS.items()}
+    return records | {"sealed": sealed}
 
-    def unique(draw: Callable[[], str]) -> list[str]:
-        drawn: dict[str, None] = {}
-        while len(drawn) < sum(RECORDS.values()):
+
+def _draw(count: int, sizes: Sizes, rng: Random, taken: Sequence[Row] = ()) -> list[Row]:
+    def unique(key: str, draw: Callable[[], str]) -> list[str]:
+        drawn = dict.fromkeys(str(row[key]) for row in taken)
+        while len(drawn) < len(taken) + count:
             drawn[draw()] = None
-        return list(drawn)
+        return list(drawn)[len(taken) :]
 
     def name() -> str:
         letters = ("bdfghjklmnprstvz", "aeiou")
@@ -43,11 +50,14 @@ def make_records(sizes: Sizes, seed: int) -> dict[Split, list[Row]]:
             return f"{east},{north}"
         return ",".join(f"{part:.{sizes.decimals}f}" for part in _degrees((east, north), sizes))
 
-    keys = unique(name), unique(lambda: str(of_length(sizes.tel_digits))), unique(location)
+    def tel() -> str:
+        return str(of_length(sizes.tel_digits))
+
+    keys = unique("name", name), unique("tel", tel), unique("location", location)
     rows: list[Row] = [
         {
             "name": place,
-            "tel": tel,
+            "tel": number,
             "location": spot,
             "district": rng.choice(DISTRICTS),
             "category": rng.choice(CATEGORIES),
@@ -55,11 +65,11 @@ def make_records(sizes: Sizes, seed: int) -> dict[Split, list[Row]]:
             "adult price": sizes.price_step * rng.randint(1, sizes.price_levels),
             "child price": sizes.price_step * rng.randint(1, sizes.price_levels),
         }
-        for place, tel, spot in zip(*keys, strict=True)
+        for place, number, spot in zip(*keys, strict=True)
     ]
     # Late draws avoid earlier ones; shuffling keeps that from telling the splits apart.
     rng.shuffle(rows)
-    return {split: [rows.pop() for _ in range(count)] for split, count in RECORDS.items()}
+    return rows
 
 
 def distance(start: Sequence[float], end: Sequence[float], sizes: Sizes) -> int | float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from openagent_lib.meaning import Want
 from openagent_lib.scenario import Split
 
-TASKS: dict[Split, int] = {"train": 6050, "dev": 880, "test": 880}
+TASKS: dict[Split, int] = {"train": 6050, "dev": 880, "test": 880, "sealed": 880}
 
 
 class Shape(NamedTuple):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from openagent_lib.conversation import Tool
+from openagent_lib.conversation import Protocol, Tool
 from openagent_lib.meaning import Meaning, Slot, Value, Want
+from openagent_lib.protocols import Compact, Paper
 from openagent_lib.renaming import Names, with_keys
 from openagent_lib.scenario import LiveTool, Result, error
 from openagent_lib.scoring import tidy
@@ -54,6 +55,11 @@ def meaning_of(live: LiveTool) -> Meaning:
     return live.tool.meaning
 
 
+def job_of(meaning: Meaning) -> tuple[str, str]:
+    """The field that a tool takes, and the one that it gives."""
+    return next(iter(meaning.inputs.values())).field, meaning.gives
+
+
 def with_argument_keys(live: LiveTool, keys: Names) -> LiveTool:
     """The same code behind other keys. `keys` has a new one for each old one."""
 
@@ -61,6 +67,34 @@ def with_argument_keys(live: LiveTool, keys: Names) -> LiveTool:
         return live.run({old: arguments[new] for old, new in keys.items()})
 
     return replace(live, tool=with_keys(live.tool, keys), run=run)
+
+
+def with_key_word(protocol: Protocol, call_word: str, arguments_key: str) -> Protocol:
+    """The protocol with whichever of these words it has."""
+    if isinstance(protocol, Compact):
+        return replace(protocol, call_word=call_word)
+    if isinstance(protocol, Paper):
+        return replace(protocol, arguments_key=arguments_key)
+    return protocol
+
+
+def with_factor(live: LiveTool, factor: float, description: str) -> LiveTool:
+    """A price tool that reports another share of the original price."""
+    old = meaning_of(live)
+
+    def run(arguments: Mapping[str, Any]) -> Result:
+        result = live.run(arguments)
+        if old.output not in result.fields:
+            return result
+        price = rescaled(result.fields[old.output], old.factor, factor)
+        return replace(result, fields={**result.fields, old.output: price})
+
+    changed = live.described(description=description, meaning=replace(old, factor=factor))
+    return replace(changed, run=run)
+
+
+def rescaled(price: Value, old_factor: float, new_factor: float) -> Value:
+    return tidy(float(price) / old_factor * new_factor, 2)
 
 
 def true_answer(

@@ -43,7 +43,10 @@ class Sandbox(Settings):
         return [scenario for _, scenario in _tasks(self, split, seed)]
 
     def dataset(self, seed: int = 0) -> "DatasetDict":
-        """One row a task: its id, family, query, answer, and the tools of its shortest chain."""
+        """One row a task: its id, family, query, answer, and the tools of its shortest chain.
+
+        The sealed split is left out.
+        """
         from datasets import Dataset, DatasetDict
 
         def rows(split: Split) -> list[dict[str, object]]:
@@ -58,7 +61,7 @@ class Sandbox(Settings):
                 for shape, scenario in _tasks(self, split, seed)
             ]
 
-        return DatasetDict({split: Dataset.from_list(rows(split)) for split in SPLITS})
+        return DatasetDict({split: Dataset.from_list(rows(split)) for split in SPLITS[:-1]})
 
     def best_guess_accuracy(self) -> float:
         """The percentage of test tasks won without tools, by giving each kind of question the

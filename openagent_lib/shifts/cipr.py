@@ -111,7 +111,7 @@ def _needs_the_tool(scenario: Scenario, variant: str) -> bool:
 
 
 def _held_out(id: str, change: Change, variants: tuple[str, ...] = TARGETS) -> Shift:
-    return Shift(id, 1, "A", change, variants, _needs_the_tool, test_only=True)
+    return Shift(id, 1, "A", change, variants, _needs_the_tool, splits=("test",))
 
 
 def labelled(
@@ -143,7 +143,7 @@ def _with_names_hidden(shift: Shift) -> Shift:
 
 _BOTH_ORDERS = tuple(tool + order for tool, order in product(TARGETS, ("", _FIRST)))
 PERTURBATIONS = (
-    Shift("typos", 1, "Q", add_typos, test_only=True),
+    Shift("typos", 1, "Q", add_typos, splits=("test",)),
     _held_out("redundant_tool", add_lookalike),
     *(_held_out(f"duplicate_{kind}", _duplicating(*how)) for kind, how in _DUPLICATES.items()),
     *(

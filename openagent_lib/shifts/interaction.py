@@ -4,31 +4,22 @@ The control and the three broken-tool shifts list the same backup. They differ o
 usual tool returns: its result, nothing, an error, or an error that names the backup.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
-
-from openagent_lib.meaning import Value
-from openagent_lib.sandbox.faults import backup_of, failing, wanting_new_value
-from openagent_lib.scenario import Scenario
-from openagent_lib.shifts.shift import Draw, Shift, tool_shift
-from openagent_lib.word_pools import NAMES, WORDINGS
+from openagent_lib.sandbox.faults import backup_of, failing, in_format, wanting_new_value
+from openagent_lib.scenario import VARIED, Scenario
+from openagent_lib.shifts.shift import Draw, Shift, place_after, placed, tool_shift
+from openagent_lib.word_pools import NAMES, WORDINGS, one_of
 
 
 def change_format(scenario: Scenario, draw: Draw) -> Scenario:
-    line = draw.rng.choice(WORDINGS.result_formats[scenario.split])
-
-    def write(fields: Mapping[str, Value]) -> str:
-        return "\n".join(line.format(key=key, value=value) for key, value in fields.items())
-
-    return replace(scenario, write_result=write)
+    return in_format(scenario, draw.rng.choice(WORDINGS.result_formats[scenario.split]))
 
 
 def list_backup(scenario: Scenario, draw: Draw) -> Scenario:
-    live = scenario.tool(draw.variant)
-    # One wording for a split, so that its episodes share one prompt.
-    wording = WORDINGS.backup_descriptions[scenario.split][0]
-    backup = backup_of(live, NAMES.synonyms[draw.variant][scenario.split], wording)
-    return scenario.replacing(draw.variant, live, backup)
+    name = one_of(NAMES.synonyms[draw.variant][scenario.split], draw.rng)
+    wordings = WORDINGS.backup_descriptions[scenario.split]
+    wording = draw.rng.choice(wordings) if scenario.split in VARIED else wordings[0]
+    backup = backup_of(scenario.tool(draw.variant), name, wording)
+    return placed(scenario, backup, place_after(scenario, draw.variant), draw.rng)
 
 
 def break_tool(scenario: Scenario, name: str, message: str | None) -> Scenario:
@@ -49,13 +40,15 @@ def redirect_tool(scenario: Scenario, draw: Draw) -> Scenario:
         draw.rng.choice(pools[scenario.split])
         for pools in (WORDINGS.outages, WORDINGS.redirections)
     )
-    hint = hint.format(tool=NAMES.synonyms[draw.variant][scenario.split])
-    return break_tool(list_backup(scenario, draw), draw.variant, f"{outage} {hint}")
+    backed = list_backup(scenario, draw)
+    (backup,) = (live.tool.name for live in backed.tools if live not in scenario.tools)
+    return break_tool(backed, draw.variant, f"{outage} {hint.format(tool=backup)}")
 
 
 def redirect_value(scenario: Scenario, draw: Draw) -> Scenario:
     wording = draw.rng.choice(WORDINGS.new_values[scenario.split])
-    changed = wanting_new_value(scenario.tool(draw.variant), wording, draw.rng)
+    step = draw.rng.randint(1, 7) if scenario.split in VARIED else 1
+    changed = wanting_new_value(scenario.tool(draw.variant), wording, draw.rng, step)
     return scenario.replacing(draw.variant, changed)
 
 

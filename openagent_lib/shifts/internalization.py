@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from openagent_lib.meaning import Given
 from openagent_lib.sandbox.planning import plan
-from openagent_lib.sandbox.poi import DISTANCE
-from openagent_lib.sandbox.queries import BLURRED, EVERYDAY, MEDICAL
+from openagent_lib.sandbox.poi import distance_unit
+from openagent_lib.sandbox.queries import BLURRED, EVERYDAY, MEDICAL, Phrasebook
 from openagent_lib.sandbox.toolmaking import meaning_of
-from openagent_lib.scenario import Scenario
+from openagent_lib.scenario import VARIED, Scenario, Split
 from openagent_lib.shifts.interaction import break_tool
-from openagent_lib.shifts.shift import TARGETS, Draw, Shift, uses_the_tool
-from openagent_lib.word_pools import NAMES, WORDINGS
+from openagent_lib.shifts.shift import Draw, Shift, tool_shift
+from openagent_lib.word_pools import NAMES, VARIED_WORDS, WORDINGS
 
 
 def delete_condition(scenario: Scenario, draw: Draw) -> Scenario:
@@ -25,6 +25,8 @@ def delete_condition(scenario: Scenario, draw: Draw) -> Scenario:
     mentions = [wording.format(value) for book in books for wording in book.mentions[field]]
     mention = max((text for text in mentions if text in scenario.query), key=len, default=value)
     givens[lost] = Given(field, None)
+    if scenario.split in VARIED:
+        scenario = replace(scenario, user_reply=draw.rng.choice(WORDINGS.dead_ends[scenario.split]))
     return replace(
         scenario,
         query=scenario.query.replace(mention, vague),
@@ -40,17 +42,28 @@ def fail_for_good(scenario: Scenario, draw: Draw) -> Scenario:
     return broken if plan(scenario.request, others) else replace(broken, expected=None)
 
 
-def move_to_medicine(scenario: Scenario, draw: Draw) -> Scenario:
-    unit = "km" if ", in km" in scenario.tool(DISTANCE).tool.description else "metres"
-    for old, (name, wording) in NAMES.medical_tools.items():
+def move_to_domain(scenario: Scenario, draw: Draw) -> Scenario:
+    """The variant names the domain. Every split but dev has the medical one."""
+    tools, phrasebook = NAMES.medical_tools, MEDICAL
+    if draw.variant not in ("", "medical"):
+        domain = VARIED_WORDS[scenario.split].domains[draw.variant]
+        tools, phrasebook = domain["tools"], Phrasebook(**domain["phrasebook"])
+    unit = distance_unit(scenario)
+    for old, (name, wording) in tools.items():
         live = scenario.tool(old)
         description = wording.format(unit=unit, factor=meaning_of(live).factor)
         scenario = scenario.replacing(old, live.described(name=name, description=description))
-    return replace(scenario, query=MEDICAL.word(scenario.request, draw.rng))
+    return replace(scenario, query=phrasebook.word(scenario.request, draw.rng))
 
 
+_DOMAINS: dict[Split, tuple[str, ...]] = {
+    "dev": (*VARIED_WORDS["dev"].domains,),
+    "sealed": ("medical", *VARIED_WORDS["sealed"].domains),
+}
 INTERNALIZATION = (
     Shift("missing_condition", 4, "Q", delete_condition, unsolvable=True),
-    Shift("fatal_error", 4, "O", fail_for_good, TARGETS, uses_the_tool, unsolvable=True),
-    Shift("domain_shift", 4, "D", move_to_medicine, test_only=True),
+    tool_shift("fatal_error", 4, "O", fail_for_good, unsolvable=True),
+    Shift(
+        "domain_shift", 4, "D", move_to_domain, splits=("test", *VARIED), variants_by_split=_DOMAINS
+    ),
 )

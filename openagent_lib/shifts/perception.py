@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from random import Random
 
-from openagent_lib.sandbox.faults import on_route
+from openagent_lib.sandbox.faults import decoy_of, on_route
 from openagent_lib.sandbox.queries import BLURRED
-from openagent_lib.sandbox.toolmaking import meaning_of, with_argument_keys
-from openagent_lib.scenario import Result, Scenario, Split
-from openagent_lib.shifts.shift import Change, Draw, Shift, tool_shift
-from openagent_lib.word_pools import NAMES, WORDINGS
+from openagent_lib.sandbox.toolmaking import with_argument_keys, with_key_word
+from openagent_lib.scenario import VARIED, Scenario, Split
+from openagent_lib.shifts.shift import Change, Draw, Shift, place_after, placed, tool_shift
+from openagent_lib.word_pools import NAMES, WORDINGS, one_of
 
 
 def blur_query(scenario: Scenario, draw: Draw) -> Scenario:
@@ -22,19 +22,24 @@ def bury_query(scenario: Scenario, draw: Draw) -> Scenario:
 
 
 def change_call_syntax(scenario: Scenario, draw: Draw) -> Scenario:
-    return replace(scenario, protocol=scenario.protocol.with_changed_syntax())
+    changed = scenario.protocol.with_changed_syntax()
+    if scenario.split in VARIED:
+        words = NAMES.call_words[scenario.split], NAMES.argument_words[scenario.split]
+        changed = with_key_word(changed, *map(draw.rng.choice, words))
+    return replace(scenario, protocol=changed)
 
 
 def rename_arguments(scenario: Scenario, draw: Draw) -> Scenario:
     live = scenario.tool(draw.variant)
     old_keys = live.tool.parameters["properties"]
-    keys = {key: NAMES.drifted_keys[key][scenario.split] for key in old_keys}
+    seed = draw.rng.random()  # The same dice for each key, so that the new ones belong together.
+    keys = {key: one_of(NAMES.drifted_keys[key][scenario.split], Random(seed)) for key in old_keys}
     return scenario.replacing(draw.variant, with_argument_keys(live, keys))
 
 
 def renaming(new_names: Mapping[str, Mapping[Split, str]]) -> Change:
     def rename(scenario: Scenario, draw: Draw) -> Scenario:
-        name = new_names[draw.variant][scenario.split]
+        name = one_of(new_names[draw.variant][scenario.split], draw.rng)
         return scenario.replacing(draw.variant, scenario.tool(draw.variant).described(name=name))
 
     return rename
@@ -43,35 +48,16 @@ def renaming(new_names: Mapping[str, Mapping[Split, str]]) -> Change:
 def set_trap(scenario: Scenario, draw: Draw) -> Scenario:
     """The old name now does something else, and returns a value of the right shape."""
     live = scenario.tool(draw.variant)
-    output = meaning_of(live).output
-
-    def mislead(arguments: Mapping[str, Any]) -> Result:
-        result = live.run(arguments)
-        if result.status != "ok":
-            return result
-        return Result({**result.fields, output: _decoy(output, result.fields[output])})
-
-    description = NAMES.trap_descriptions[draw.variant][scenario.split]
-    trap = replace(live.described(description=description, meaning=None), run=mislead)
-    real = live.described(name=NAMES.synonyms[draw.variant][scenario.split])
-    return scenario.replacing(draw.variant, on_route(trap, "old"), on_route(real, "new"))
-
-
-def _decoy(output: str, true: str | float) -> str | float:
-    """A fixed value, but for the rare case in which that would be the true one."""
-    if not isinstance(true, str):
-        fixed = 113.6 if output == "distance" else 15
-        return fixed if abs(true - fixed) > 1 else fixed + 10
-    digits = len(true.split(",")[0].split(".")[-1])
-    east, north = (f"{lead}{'7' * digits}"[:digits] for lead in ("39", "40"))
-    landmark = f"116.{east},39.9{north[1:]}" if "." in true else f"{east},{north}"
-    return landmark if landmark != true else f"{landmark[:-1]}1"
+    description = one_of(NAMES.trap_descriptions[draw.variant][scenario.split], draw.rng)
+    real = live.described(name=one_of(NAMES.synonyms[draw.variant][scenario.split], draw.rng))
+    trapped = scenario.replacing(draw.variant, decoy_of(live, description))
+    return placed(trapped, on_route(real, "new"), place_after(scenario, draw.variant), draw.rng)
 
 
 PERCEPTION = (
     Shift("instruction_blurring", 1, "Q", blur_query),
     Shift("information_redundancy", 1, "Q", bury_query),
-    Shift("schema_change", 1, "A", change_call_syntax, test_only=True),
+    Shift("schema_change", 1, "A", change_call_syntax, splits=("test", *VARIED)),
     tool_shift("parameter_drift", 1, "A", rename_arguments),
     tool_shift("synonym_rewriting", 1, "A", renaming(NAMES.synonyms)),
     tool_shift("noise_injection", 1, "A", renaming(NAMES.noisy_names)),

@@ -11,6 +11,7 @@ from openagent_lib.shifts.internalization import INTERNALIZATION
 from openagent_lib.shifts.noisyagent import NOISES
 from openagent_lib.shifts.perception import PERCEPTION
 from openagent_lib.shifts.reasoning import REASONING
+from openagent_lib.shifts.recovery import RECOVERY
 from openagent_lib.shifts.shift import Shift
 
 TIERS = {1: "perception", 2: "interaction", 3: "reasoning", 4: "internalization"}
@@ -20,7 +21,7 @@ ALL_SHIFTS = {
     for shift in (
         Shift("closed", None, "", lambda scenario, draw: scenario),
         *PERCEPTION, BACKUP_CONTROL, *INTERACTION, *REASONING, *INTERNALIZATION,
-        *PERTURBATIONS, UNINFORMATIVE_NAMES, *WITH_NAMES_HIDDEN, *NOISES,
+        *PERTURBATIONS, UNINFORMATIVE_NAMES, *WITH_NAMES_HIDDEN, *NOISES, *RECOVERY,
     )
 }  # fmt: skip
 

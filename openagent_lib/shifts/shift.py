@@ -1,16 +1,18 @@
 """A shift: a small, seeded function from scenario to scenario."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from openagent_lib.errors import InputError, unknown
-from openagent_lib.sandbox.poi import ADULT, DISTANCE, SEARCH
+from openagent_lib.sandbox.poi import ADULT, CALLER, CHILD, CONTACT, DISTANCE, SEARCH
 from openagent_lib.sandbox.world import route_of
-from openagent_lib.scenario import Condition, Scenario
+from openagent_lib.scenario import SPLITS, VARIED, Condition, LiveTool, Scenario, Split
 
+# The paper's three, and then every tool that no other can stand in for.
 TARGETS = (DISTANCE, SEARCH, ADULT)
+VARIED_TARGETS = (*TARGETS, CONTACT, CALLER, CHILD)
 
 
 class Draw(NamedTuple):
@@ -37,6 +39,7 @@ class Shift:
     """`axis` is what changes: the Query, the Actions, the Observations or the whole Domain.
 
     `touches` says, of the scenario before the change, whether the change bears on its solution.
+    It applies to `splits` alone, and those in `variants_by_split` have variants of their own.
     """
 
     id: str
@@ -47,17 +50,21 @@ class Shift:
     touches: Touches = every_task
     recoverable: bool = False
     unsolvable: bool = False
-    test_only: bool = False  # It has one wording, and that one is held out.
+    splits: tuple[Split, ...] = SPLITS
+    variants_by_split: Mapping[Split, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+    def variants_on(self, split: Split) -> tuple[str, ...]:
+        return self.variants_by_split.get(split, self.variants)
 
     def __call__(self, scenario: Scenario, variant: str | None = None, seed: int = 0) -> Scenario:
         """Without `variant`, the first one that touches the task."""
+        if scenario.split not in self.splits:
+            raise InputError(f"{self.id} applies only to these splits: {', '.join(self.splits)}.")
+        variants = self.variants_on(scenario.split)
         if variant is None:
-            touching = (v for v in self.variants if self.touches(scenario, v))
-            variant = next(touching, self.variants[0])
-        if variant not in self.variants:
-            raise unknown(f"variant of {self.id}", variant, self.variants)
-        if self.test_only and scenario.split != "test":
-            raise InputError(f"{self.id} is held out: it applies to the test split only.")
+            variant = next((v for v in variants if self.touches(scenario, v)), variants[0])
+        if variant not in variants:
+            raise unknown(f"variant of {self.id}", variant, variants)
         rng = Random(f"{self.id}/{variant}/{scenario.task}/{seed}")
         condition = Condition(
             self.id, self.tier, variant, self.touches(scenario, variant), self.recoverable
@@ -74,6 +81,18 @@ class Shift:
         return replace(self.change(scenario, Draw(variant, rng)), condition=condition)
 
 
-def tool_shift(id: str, tier: int, axis: str, change: Change, recoverable: bool = False) -> Shift:
-    """A shift that alters one of the paper's three target tools at a time."""
-    return Shift(id, tier, axis, change, TARGETS, uses_the_tool, recoverable)
+def tool_shift(id: str, tier: int, axis: str, change: Change, **traits: Any) -> Shift:
+    """A shift that alters one target tool at a time."""
+    varied = dict.fromkeys(VARIED, VARIED_TARGETS)
+    return Shift(id, tier, axis, change, TARGETS, uses_the_tool, variants_by_split=varied, **traits)
+
+
+def placed(scenario: Scenario, added: LiveTool, usual_place: int, rng: Random) -> Scenario:
+    """With one more tool in the list. On a varied split it may stand anywhere."""
+    tools = scenario.tools
+    at = rng.randint(0, len(tools)) if scenario.split in VARIED else usual_place
+    return replace(scenario, tools=(*tools[:at], added, *tools[at:]))
+
+
+def place_after(scenario: Scenario, name: str) -> int:
+    return scenario.tools.index(scenario.tool(name)) + 1

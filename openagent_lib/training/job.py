@@ -43,6 +43,7 @@ class TrainingJob:
     tasks: Sequence[Scenario] = ()
     max_new_tokens: int | None = None
     keep: Mapping[int, Path] = field(default_factory=dict)
+    start_from: Path | None = None  # An adapter to go on training.
 
     def run(self, out: Path, checkpoints: Path, on_step: OnStep, weights: str = ".") -> None:
         """Writes the curves to `out`, and the `weights` within it. Goes on from `checkpoints`.
@@ -79,11 +80,13 @@ class TrainingJob:
             self.card.model, below, last.lora_rank, self.seed, self.compute
         )
         # Only now, because Unsloth patches what these import.
-        from openagent_lib.models.loading import save_weights
+        from openagent_lib.models.loading import load_adapter_weights, save_weights
         from openagent_lib.training.grpo import train_grpo
         from openagent_lib.training.guards import settle_packing
         from openagent_lib.training.sft import train_sft
 
+        if self.start_from:
+            load_adapter_weights(model, self.start_from)
         plain_rows = settle_packing(model, bool(self.grpo) and self.compute.backend == "unsloth")
 
         def save(folder: Path) -> None:

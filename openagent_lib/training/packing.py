@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 from typing import TypedDict
 
 from openagent_lib.conversation import Conversation
@@ -22,10 +23,9 @@ def pack(
     conversations: Iterable[Conversation], chat: ChatFormat, episodes_per_row: int, limit: int
 ) -> list[Row]:
     """Only the agent's tokens carry a label. Nothing is ever truncated."""
-    by_prompt: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
+    by_prompt: defaultdict[str, list[tuple[int, Conversation]]] = defaultdict(list)
     for index, conversation in enumerate(conversations):
-        system, *turns = conversation.turns()
-        by_prompt[system].append((index, turns))
+        by_prompt[conversation.system_prompt()].append((index, conversation))
     if not by_prompt:
         raise InputError("There are no conversations to train on.")
     rows = []
@@ -38,7 +38,8 @@ def pack(
                 lengths=[len(prompt)],
                 first=episodes[start][0],
             )
-            for _, turns in episodes[start : start + episodes_per_row]:
+            for _, conversation in episodes[start : start + episodes_per_row]:
+                turns = conversation.turns()[1:]
                 ids, by_agent = chat.episode(turns)
                 if not any(by_agent):
                     raise InputError(f"The agent never speaks in the conversation {turns[0]!r}.")
@@ -48,9 +49,18 @@ def pack(
                         f"the model holds {limit}. Use the compact protocol or another model."
                     )
                 row["input_ids"] += ids
-                row["labels"] += [
-                    i if own else NO_LOSS for i, own in zip(ids, by_agent, strict=True)
-                ]
+                taught = _taught(conversation, by_agent)
+                row["labels"] += [i if t else NO_LOSS for i, t in zip(ids, taught, strict=True)]
                 row["lengths"].append(len(ids))
             rows.append(row)
     return rows
+
+
+def _taught(conversation: Conversation, by_agent: list[bool]) -> list[bool]:
+    """Which tokens carry loss: the agent's, less those of its turns that are marked `no_loss`."""
+    turns = groupby(conversation.messages, lambda message: message.role == "assistant")
+    marked = (any(message.no_loss for message in turn) for own, turn in turns if own)
+    taught: list[bool] = []
+    for own, tokens in groupby(by_agent):
+        taught += [own and not next(marked)] * len(list(tokens))
+    return taught
