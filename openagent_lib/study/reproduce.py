@@ -39,7 +39,9 @@ def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> 
         return runs
     repeated = settings.arms if settings.repeated is None else settings.repeated
     first = settings.seeds[0]
-    return [r for r in runs if r.seed == first or (r.settings.arm.stages and r.arm in repeated)]
+    return [
+        r for r in runs if r.seed == first or (r.settings.arm.has_weights and r.arm in repeated)
+    ]
 
 
 def command_for(run: Run, profile: str, out: Path | None) -> str:

@@ -16,10 +16,12 @@ from openagent_lib.evaluation import store
 from openagent_lib.evaluation.journal import Journal
 from openagent_lib.evaluation.selection import sandbox_identity
 from openagent_lib.evaluation.verify import replay
-from openagent_lib.files import locked, write_json, written_whole
-from openagent_lib.models.cards import Card, Support, resolve_weights
+from openagent_lib.files import DATA, locked, write_json, written_whole
+from openagent_lib.models.cards import Card, Support, read_card, resolve_weights
 from openagent_lib.provenance import provenance
 from openagent_lib.scenario import Scenario
+from openagent_lib.settings import validated
+from openagent_lib.study.arms import Arm
 from openagent_lib.study.exposure import kinds_seen
 from openagent_lib.study.profiles import (
     RunSettings,
@@ -51,7 +53,7 @@ class Run:
         self.settings = RunSettings(**setup, arm=self.profile.arms[arm], seed=seed)
         self.folder = Path(out) / self.profile_name / arm / f"seed-{seed}"
         self.work = self.folder.with_name(f".seed-{seed}.partial")
-        source = self.settings.warm_start
+        self._out, source = Path(out), self.settings.warm_start
         self._warm_start = Support.named(source) if source else None
 
     def is_finished(self) -> bool:
@@ -67,12 +69,6 @@ class Run:
         settings = self.settings
         if not settings.arm.stages or self.is_finished() or (self.work / TRAINED).exists():
             return
-        card = Card(
-            model=settings.model,
-            warm_start=self._warm_start,
-            **settings.sandbox.model_dump(),
-            training={"profile": self.profile_name, "arm": self.arm, "seed": self.seed},
-        )
         with self._working() as progress:
             # A run keeps what it began with, even if it moves to another machine.
             begun = store.read_manifest(self.work)
@@ -83,7 +79,7 @@ class Run:
             print(f"Training with {compute.backend}, in {compute.precision}.")
             arm, tasks = settings.arm, settings.sandbox.scenarios("train", self.seed)
             TrainingJob(
-                card,
+                self._card,
                 self.seed,
                 compute,
                 sft=arm.sft,
@@ -92,6 +88,7 @@ class Run:
                 tasks=tasks,
                 max_new_tokens=settings.max_new_tokens,
                 keep={n: self.work / EARLIER / store.step_folder(n) for n in arm.evaluate_at},
+                start_from=self._starting_weights(),
             ).run(self.work / TRAINED, self.work / CHECKPOINTS, progress.note, store.WEIGHTS)
 
     def evaluate(self) -> list[Record]:
@@ -127,7 +124,7 @@ class Run:
         from openagent_lib.study.probes import probe
 
         settings, turns = self.settings, self.settings.evaluation.max_turns
-        weights = folder / store.WEIGHTS if settings.arm.stages else None
+        weights = folder / store.WEIGHTS if settings.arm.stages else self._starting_weights()
 
         loaded = cache(lambda: self._load(weights))
         journal = Journal(self.work / journal_file, scenarios)
@@ -146,6 +143,41 @@ class Run:
             with written_whole(folder / store.PROBES) as draft:
                 store.write_table(draft, readings)
         return records
+
+    def _starting_weights(self) -> Path | None:
+        if not (source := self.settings.arm.start_from):
+            return None
+        folder = self._run_named(source)
+        if not folder or not (card := read_card(folder / store.WEIGHTS)):
+            raise InputError(
+                f"{self.arm} starts from the weights of {source}, seed {self.seed}. "
+                f"Make that run in {self._out} first."
+            )
+        if (card.model, card.warm_start) != (self._card.model, self._warm_start):
+            raise InputError(f"{folder} stands on another model or warm start than {self.arm}.")
+        return folder / store.WEIGHTS
+
+    def _earlier_arms(self) -> Iterator[Arm]:
+        """Those whose weights this one starts from, as far back as their runs are at hand."""
+        source = self.settings.arm.start_from
+        while source and (folder := self._run_named(source)):
+            arm = validated(store.read_manifest(folder)["settings"]["arm"], Arm, folder)
+            source = arm.start_from
+            yield arm
+
+    def _run_named(self, source: str) -> Path | None:
+        """Of this seed: among the runs in `out`, or else among the book's own."""
+        folders = (root / source / f"seed-{self.seed}" for root in (self._out, DATA / "runs"))
+        return next((folder for folder in folders if (folder / store.MANIFEST).exists()), None)
+
+    @cached_property
+    def _card(self) -> Card:
+        return Card(
+            model=self.settings.model,
+            warm_start=self._warm_start,
+            **self.settings.sandbox.model_dump(),
+            training={"profile": self.profile_name, "arm": self.arm, "seed": self.seed},
+        )
 
     def _load(self, weights: Path | None) -> tuple[Any, Any]:
         """Without `weights`, the profile's model as it is."""
@@ -208,8 +240,9 @@ class Run:
                 more = settings.arm.more_shifts.shifts if settings.arm.more_shifts else ()
                 ids = self._identity.get("own_shifts", {})
                 shifts = (ids.get(name, name) for name in (*settings.evaluation.shifts, *more))
+                arms = [settings.arm, *self._earlier_arms()]
                 started = {
-                    "seen": kinds_seen(shifts, settings.arm, self._warm_start),
+                    "seen": kinds_seen(shifts, arms, self._warm_start),
                     "precision": settled(settings.precision),
                     "backend": chosen_backend(settings.backend) if settings.arm.stages else None,
                     **provenance(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -9,10 +10,11 @@ from openagent_lib.agents import Reference
 from openagent_lib.conversation import Conversation
 from openagent_lib.files import digest
 from openagent_lib.loop import rollout
-from openagent_lib.methods import RandomInterfaces, Recipe, perturb
+from openagent_lib.methods import DrawWorlds, RandomInterfaces, Recipe, perturb
 from openagent_lib.methods.cipr.interfaces import KINDS, Interface, Interfaces
 from openagent_lib.methods.noisyagent import Curriculum
 from openagent_lib.methods.recipe import after_steps
+from openagent_lib.methods.waft import demonstrator
 from openagent_lib.plugins import load_plugin
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
@@ -54,12 +56,17 @@ def demonstrations(tasks: Sequence[Scenario], stage: SftStage, seed: int) -> Dem
         assert stage.paft
         return perturb(conversations, stage.paft, seed, stage.episodes_per_row, stage.remarks)
 
+    worlds = [DrawWorlds(stage.waft, stage.episodes_per_row)] if stage.waft else []
+    own = map(load_plugin, stage.scenario_steps)
     recipe = Recipe(
-        [*map(load_plugin, stage.scenario_steps), *([interfaces] if stage.interfaces else [])],
-        Reference(stage.remarks),
+        [*worlds, *own, *([interfaces] if stage.interfaces else [])],
+        demonstrator if stage.waft else Reference(stage.remarks),
         [*([paft] if stage.paft else []), *map(load_plugin, stage.conversation_steps)],
     )
-    conversations = recipe(tasks[: stage.tasks], seed)
+    # WAFT may come round to a task again, in another world.
+    first = stage.waft.first_world * stage.episodes_per_row if stage.waft else 0
+    chosen = islice(cycle(tasks) if stage.waft else tasks, first, first + stage.tasks)
+    conversations = recipe(list(chosen), seed)
     if not stage.interfaces:
         return Demonstrations(conversations)
     return Demonstrations(conversations, stage.interfaces, list(map(interfaces.of, conversations)))

@@ -1,7 +1,7 @@
 """The settings of an arm's stages of training. Reading them loads no model library."""
 
 from math import ceil
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
@@ -11,6 +11,7 @@ from openagent_lib.loop import MAX_TURNS
 from openagent_lib.methods.cipr.interfaces import Interfaces
 from openagent_lib.methods.noisyagent import NoiseSettings
 from openagent_lib.methods.paft import Paft
+from openagent_lib.methods.waft import Waft
 from openagent_lib.plugins import is_plugin
 from openagent_lib.sandbox.tasks import TASKS
 from openagent_lib.settings import Settings
@@ -28,14 +29,29 @@ class SftSettings(Settings):
 
 
 class SftStage(SftSettings):
-    """A reader's own steps, as FILE.py:NAME, come first on scenarios and last on conversations."""
+    """A reader's own steps, as FILE.py:NAME, come after WAFT's and PAFT's, and before CIPR's."""
 
-    tasks: int = Field(gt=0, le=TASKS["train"])
+    tasks: PositiveInt
     remarks: Remarks = "none"
+    waft: Waft | None = None
     paft: Paft | None = None
     interfaces: Interfaces | None = None
     scenario_steps: tuple[str, ...] = ()
     conversation_steps: tuple[str, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _waft_plans(cls, data: Any) -> Any:
+        has_waft = isinstance(data, dict) and data.get("waft") is not None
+        return {"remarks": "planning"} | data if has_waft else data
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.waft and self.remarks != "planning":
+            raise ValueError("waft writes a plan before each call, so leave `remarks` out")
+        if self.tasks > TASKS["train"] and not self.waft:
+            raise ValueError(f"the train split has only {TASKS['train']} tasks; raise `epochs`")
+        return self
 
     @property
     def steps(self) -> int:
@@ -52,7 +68,7 @@ class Mix(Settings):
     @field_validator("shifts")
     @classmethod
     def _not_held_out(cls, shifts: tuple[str, ...]) -> tuple[str, ...]:
-        allowed = [shift.id for shift in ALL_SHIFTS.values() if not shift.test_only]
+        allowed = [shift.id for shift in ALL_SHIFTS.values() if "train" in shift.splits]
         for shift in shifts:
             if shift not in allowed and not is_plugin(shift):
                 raise unknown("shift to train on", shift, allowed)

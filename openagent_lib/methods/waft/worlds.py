@@ -1,0 +1,75 @@
+"""The recipe step that moves each row of tasks into a world of its own, family by family."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from openagent_lib.methods.waft.feedback import draw_feedback, draw_slips
+from openagent_lib.methods.waft.interface import draw_interface
+from openagent_lib.methods.waft.queries import draw_queries
+from openagent_lib.methods.waft.rules import draw_rules
+from openagent_lib.methods.waft.theme import Theme
+from openagent_lib.sandbox.poi import distance_unit
+from openagent_lib.sandbox.toolmaking import meaning_of
+from openagent_lib.scenario import LiveTool, Scenario
+from openagent_lib.settings import Settings
+
+Family = Literal["rules", "interface", "queries", "feedback", "slips"]
+
+# Each changes the tasks of one world, which keep one tool list. They apply in this order.
+FAMILIES: dict[Family, Callable[[list[Scenario], Theme, Random], list[Scenario]]] = {
+    "rules": draw_rules,
+    "interface": draw_interface,
+    "queries": draw_queries,
+    "feedback": draw_feedback,
+    "slips": draw_slips,
+}
+
+
+class Waft(Settings):
+    """A run that goes on from another begins at a later `first_world`, and so meets new ones."""
+
+    without: tuple[Family, ...] = ()
+    first_world: NonNegativeInt = 0
+
+
+@dataclass(frozen=True)
+class DrawWorlds:
+    """A step on closed tasks. A family has its own dice, whichever others are left out."""
+
+    waft: Waft = field(default_factory=Waft)
+    tasks_per_world: int = 8
+
+    def __call__(self, tasks: list[Scenario], seed: int) -> list[Scenario]:
+        starts = range(0, len(tasks), self.tasks_per_world)
+        return [
+            scenario
+            for number, at in enumerate(starts, self.waft.first_world)
+            for scenario in self._world(tasks[at : at + self.tasks_per_world], f"{seed}/{number}")
+        ]
+
+    def _world(self, tasks: list[Scenario], key: str) -> list[Scenario]:
+        theme = Theme.of_the_sandbox(distance_unit(tasks[0]))
+        if "rules" not in self.waft.without:
+            theme = theme.redrawn(Random(f"waft/nouns/{key}"))
+        for family, draw in FAMILIES.items():
+            if family not in self.waft.without:
+                tasks = draw(tasks, theme, Random(f"waft/{family}/{key}"))
+        return [_with_meanings_in(theme, task) for task in tasks]
+
+
+def _with_meanings_in(theme: Theme, scenario: Scenario) -> Scenario:
+    """The demonstrator's plans then use the nouns that the tool list does."""
+
+    def retold(live: LiveTool) -> LiveTool:
+        if not live.tool.meaning:
+            return live
+        meaning = meaning_of(live)
+        return live.described(meaning=replace(meaning, gives=theme.noun(meaning.gives)))
+
+    wants = tuple(want._replace(field=theme.noun(want.field)) for want in scenario.request.wants)
+    request = replace(scenario.request, wants=wants)
+    return replace(scenario, tools=tuple(map(retold, scenario.tools)), request=request)
