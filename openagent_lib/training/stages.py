@@ -49,6 +49,8 @@ class SftStage(SftSettings):
     def _fits_together(self) -> Self:
         if self.waft and self.remarks != "planning":
             raise ValueError("waft writes a plan before each call, so leave `remarks` out")
+        if self.waft and self.interfaces:
+            raise ValueError("waft draws interfaces of its own, so leave `interfaces` out")
         if self.tasks > TASKS["train"] and not self.waft:
             raise ValueError(f"the train split has only {TASKS['train']} tasks; raise `epochs`")
         return self

@@ -24,10 +24,12 @@ def under(name, scenarios):
 
 def test_there_are_13_perturbations_and_7_noises():
     assert (len(PERTURBATIONS), len(NOISES)) == (13, 7)
-    assert all(shift.test_only for shift in PERTURBATIONS)
+    assert all(shift.splits == ("test",) for shift in PERTURBATIONS)
 
 
-@pytest.mark.parametrize("name", [name for name in ALL_SHIFTS if name not in SHIFTS])
+@pytest.mark.parametrize(
+    "name", [n for n in ALL_SHIFTS if n not in SHIFTS and "test" in ALL_SHIFTS[n].splits]
+)
 def test_each_is_visible_and_solvable_and_bites_where_it_should(name, closed, memoriser):
     plain = {e.scenario.task: e.conversation.turns() for e in rollout(Reference(), closed[:40])}
     episodes = rollout(Reference(), under(name, closed[:40]))

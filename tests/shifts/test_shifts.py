@@ -14,6 +14,7 @@ from openagent_lib.analysis.table import went_well
 from openagent_lib.evaluation.selection import Evaluation
 from openagent_lib.sandbox import PAPER_SIZES, Sandbox
 from openagent_lib.sandbox.queries import BLURRED
+from openagent_lib.scenario import SPLITS
 from openagent_lib.shifts import SHIFTS
 from openagent_lib.word_pools import NAMES, WORDINGS
 
@@ -59,7 +60,7 @@ def test_the_reference_solves_or_rightly_refuses_all_880_tasks(shift):
 @EVERY_SHIFT
 def test_so_it_does_at_the_papers_sizes_and_in_the_other_wordings(shift):
     scenarios = under(shift, Sandbox(protocol="paper", sizes=PAPER_SIZES), tasks=60, seed=3)
-    if not SHIFTS[shift].test_only:
+    if "train" in SHIFTS[shift].splits:
         scenarios += under(shift, split="dev", tasks=40) + under(shift, split="train", tasks=40)
     assert not failures(rollout(Reference("none"), scenarios))
 
@@ -170,14 +171,14 @@ def test_shifts_compose(closed):
 
 
 def test_held_out_shifts_stay_out_of_training():
-    with pytest.raises(InputError, match="test split only"):
+    with pytest.raises(InputError, match="only to these splits: test, dev, sealed"):
         SHIFTS["domain_shift"](Sandbox().scenarios("train")[0])
 
 
-def test_wordings_of_the_three_splits_are_disjoint():
+def test_wordings_of_the_four_splits_are_disjoint():
     def pools_in(value):
         if isinstance(value, dict):
-            if set(value) == {"train", "dev", "test"}:
+            if "sealed" in value:
                 yield value
             else:
                 for inner in value.values():
@@ -190,5 +191,5 @@ def test_wordings_of_the_three_splits_are_disjoint():
 
     found = list(pools_in({"blurred": BLURRED, **vars(WORDINGS), **vars(NAMES)}))
     assert len(found) > 36
-    splits = [{t for pools in found for t in texts(pools[s])} for s in ("train", "dev", "test")]
+    splits = [{t for pools in found for t in texts(pools.get(s, ()))} for s in SPLITS]
     assert all(a.isdisjoint(b) for a, b in combinations(splits, 2))

@@ -50,7 +50,7 @@ def test_paft_grpo_meets_clean_perturbed_and_unsolvable_tasks(tasks):
 
 def test_each_arm_knows_the_kinds_it_trained_on():
     def trained(arm):
-        seen = kinds_seen(["fatal_error", "latency_decoy_tag", "tool_failure"], ARMS[arm], None)
+        seen = kinds_seen(["fatal_error", "latency_decoy_tag", "tool_failure"], [ARMS[arm]], None)
         return [shift for shift in seen if seen[shift] == "training"]
 
     assert [trained(arm) for arm in ("paft_efp", "paft", "sft_dr", "grpo_noisy")] == [

@@ -6,6 +6,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 from filelock import FileLock
+from safetensors.numpy import load_file
 
 from openagent_lib import InputError
 from openagent_lib.evaluation import selection, store
@@ -17,11 +18,12 @@ from openagent_lib.study.progress import Progress
 from openagent_lib.study.results import Results
 from openagent_lib.study.run import Run
 
+ADAPTER = "weights/adapter_model.safetensors"
 DISK_FULL = OSError(errno.ENOSPC, "No space left on device")
 
 
 def contents(run):
-    files = [store.PACKED_EPISODES, store.CURVE, "weights/adapter_model.safetensors"]
+    files = [store.PACKED_EPISODES, store.CURVE, ADAPTER]
     return [(run.folder / name).read_bytes() for name in files]
 
 
@@ -206,3 +208,24 @@ def test_a_misspelt_model_does_not_block_the_corrected_run(tiny_profile, tmp_pat
     with pytest.raises(InputError, match="Cannot load the model"):
         Run(tiny_profile(model="./no/such/folder"), "base", 0, tmp_path).evaluate()
     assert len(Run(tiny_profile(), "base", 0, tmp_path).evaluate()) == 8
+
+
+def test_an_arm_starts_from_anothers_adapter(tiny_profile, tmp_path):
+    stage = {"tasks": 2, "episodes_per_row": 1, "learning_rate": 0.01, "lora_rank": 4}
+    arms = {
+        "first": {"sft": stage | {"waft": {}}},
+        "played": {"start_from": "tiny/first"},
+        "longer": {"start_from": "tiny/first", "sft": stage | {"learning_rate": 1e-9}},
+        "wider": {"start_from": "tiny/first", "sft": stage | {"lora_rank": 8}},
+    }
+    runs = {arm: Run(tiny_profile(arms=arms), arm, 0, tmp_path / "out") for arm in arms}
+    with pytest.raises(InputError, match="starts from the weights of tiny/first, seed 0"):
+        runs["played"].evaluate()
+
+    assert runs["first"].evaluate() == runs["played"].evaluate()
+    runs["longer"].evaluate()
+    before, after = (load_file(runs[arm].folder / ADAPTER) for arm in ("first", "longer"))
+    assert all(abs(before[name] - after[name]).max() < 1e-4 for name in before)
+    assert store.read_manifest(runs["longer"].folder)["seen"] == {"identity_erasure": "training"}
+    with pytest.raises(InputError, match="set `lora_rank` to that adapter's"):
+        runs["wider"].train()

@@ -48,7 +48,6 @@ new_values:
   - '{key} went from {old} to {new}.'
   - Bad {key}. Expected {new}, got {old}.
   - Got {old} where {new} was expected ({key}).
-  - Did you mean {new}? That {key} is retired.
   - 'New {key}: {new}'
   - Replace {old} with {new} in {key}.
   - Instead of {old}, the {key} ought to say {new}.

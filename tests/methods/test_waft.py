@@ -1,0 +1,155 @@
+import re
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from openagent_lib import rollout
+from openagent_lib.agents import Reference
+from openagent_lib.evaluation.selection import Evaluation
+from openagent_lib.methods.waft import FAMILIES, DrawWorlds, Waft, demonstrator
+from openagent_lib.models.chat import ChatFormat
+from openagent_lib.sandbox import PAPER_SIZES, Sandbox
+from openagent_lib.sandbox.planning import plan
+from openagent_lib.shifts.recovery import RECOVERY
+from openagent_lib.shifts.registry import PAPER_SHIFTS
+from openagent_lib.training.data import demonstrations
+from openagent_lib.training.packing import pack
+from openagent_lib.training.stages import SftStage
+
+TASKS = Sandbox().scenarios("train")
+
+
+@cache
+def episodes(count=1200, without=(), seed=0):
+    return rollout(demonstrator, DrawWorlds(Waft(without=without))(TASKS[:count], seed))
+
+
+def conversations(**settings):
+    stage = SftStage(**{"tasks": 16, "learning_rate": 1, "episodes_per_row": 8} | settings)
+    return demonstrations(TASKS, stage, 0).conversations
+
+
+def failed(episode):
+    return [m for m in episode.conversation.messages if m.status not in (None, "ok")]
+
+
+def test_every_demonstration_is_right_and_every_call_has_a_plan():
+    for episode in episodes():
+        assert episode.succeeded
+        actions = (m.action for m in episode.conversation.messages if m.action)
+        assert all("Want" in action.remark for action in actions if action.calls)
+
+
+def test_so_it_is_under_the_papers_protocol_and_sizes():
+    tasks = Sandbox(protocol="paper", sizes=PAPER_SIZES).scenarios("train")[:240]
+    assert all(episode.succeeded for episode in rollout(demonstrator, DrawWorlds()(tasks, 0)))
+
+
+def test_each_row_has_a_world_of_its_own():
+    prompts = Counter(episode.conversation.system_prompt() for episode in episodes())
+    assert set(prompts.values()) == {8}
+
+
+def test_worlds_are_seeded():
+    def texts(found):
+        return [episode.conversation.turns() for episode in found]
+
+    assert texts(episodes(16)) == texts(episodes()[:16]) != texts(episodes(16, seed=1))
+
+
+def test_a_later_first_world_goes_on_where_a_run_ended():
+    whole, later = conversations(waft={}), conversations(waft={"first_world": 1}, tasks=8)
+    assert [c.turns() for c in later] == [c.turns() for c in whole[8:]]
+
+
+def test_it_refuses_only_after_two_failures_or_an_unanswered_question():
+    refusals = [episode for episode in episodes() if episode.outcome == "refused"]
+    asked = [e for e in refusals if e.conversation.messages[1].action.kind == "ask"]
+    assert 0 < len(asked) < len(refusals)
+    for episode in refusals:
+        assert len(failed(episode)) == 2 or (episode in asked and not failed(episode))
+
+
+def test_a_refusal_after_failures_is_right_by_the_tool_graph():
+    for episode in episodes():
+        if episode.outcome == "refused" and failed(episode):
+            calls = [m.action.calls[0].name for m in episode.conversation.messages[-5:-1:2]]
+            left = [tool for tool in episode.conversation.tools if tool.name not in calls]
+            assert plan(episode.scenario.request, left) is None
+
+
+def test_a_slip_carries_no_loss_and_its_correction_does(tokenizer):
+    slipped = [
+        e.conversation for e in episodes() if any(m.no_loss for m in e.conversation.messages)
+    ]
+    assert len(slipped) > 50
+    for conversation in slipped[:10]:
+        (row,) = pack([conversation], ChatFormat(tokenizer), 1, 4096)
+        own = (m for m in conversation.messages if m.role == "assistant" and not m.no_loss)
+        taught = tokenizer.decode([label for label in row["labels"] if label >= 0])
+        assert taught == "".join(f"{message.content}<|im_end|>" for message in own)
+
+
+SIGNS = {
+    "rules": lambda e: (
+        {t.meaning.factor for t in e.conversation.tools if t.meaning} - {1, 0.5, 0.2}
+    ),
+    "interface": lambda e: e.conversation.protocol != TASKS[0].protocol,
+    "queries": lambda e: any(given.value is None for given in e.scenario.request.givens),
+    "feedback": lambda e: any(m.status == "failed" for m in e.conversation.messages),
+    "slips": lambda e: any(m.no_loss for m in e.conversation.messages),
+}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_that_is_left_out_leaves_no_sign_and_the_others_do(family):
+    found = episodes(160, (family,))
+    assert all(episode.succeeded for episode in found)
+    assert {name for name, sign in SIGNS.items() if any(map(sign, found))} == {*FAMILIES} - {family}
+
+
+def test_with_no_family_the_tasks_are_the_closed_ones():
+    found = episodes(16, (*FAMILIES,))
+    assert [e.conversation.turns()[:2] for e in found] == [t.opening().turns() for t in TASKS[:16]]
+
+
+def words_of(found):
+    """Tool names, keys, descriptions, call words, errors, and what the user says, less values."""
+    words = set()
+    for conversation in (episode.conversation for episode in found):
+        words.add(conversation.protocol.call_word)
+        for tool in conversation.tools:
+            words.update([tool.name, tool.description, *tool.parameters["properties"]])
+        for message in conversation.messages:
+            if message.role == "user" or message.status == "failed":
+                words.update(s for s in re.split(r"(?<=[.?!]) ", message.content) if " " in s)
+    return {re.sub(r"\b\d[\d,]*", "N", text) for text in words}
+
+
+@pytest.mark.parametrize("split", ["dev", "test", "sealed"])
+def test_no_name_or_wording_of_a_held_out_split_enters_training(split):
+    shifts = (*PAPER_SHIFTS, *(shift.id for shift in RECOVERY if split != "test"))
+    evaluation = Evaluation(split=split, tasks=200, shifts=shifts, touched_per_shift=40)
+    played = rollout(Reference(), evaluation.scenarios(Sandbox()))
+    # A shift leaves the rest of the closed world as it is, and training may know that.
+    held_out = words_of(played) - words_of(e for e in played if e.scenario.key[0] == "closed")
+    assert len(held_out) > 200
+    leaks = len(held_out & words_of(episodes()))  # A count, so that a failure shows no sealed word.
+    assert leaks == 0
+
+
+def test_it_composes_with_paft():
+    perturbed = conversations(waft={}, paft={"alpha": 0.5})
+    plain = conversations(waft={})
+    assert sum(a.turns() != b.turns() for a, b in zip(perturbed, plain, strict=True)) == 8
+
+
+def test_settings_that_do_not_fit_together_are_refused():
+    assert SftStage(tasks=9000, learning_rate=1, waft={}).remarks == "planning"
+    with pytest.raises(ValueError, match="only 6050 tasks"):
+        SftStage(tasks=9000, learning_rate=1)
+    with pytest.raises(ValueError, match="leave `interfaces` out"):
+        SftStage(tasks=8, learning_rate=1, waft={}, interfaces={})
+    with pytest.raises(ValueError, match="leave `remarks` out"):
+        SftStage(tasks=8, learning_rate=1, waft={}, remarks="none")
