@@ -11,6 +11,7 @@ _NAMES = {
     "sentences": "closed_gain final_values scope",
     "tables": "failure_table lead_table overview paper_table probe_table recovery_table "
     "refusal_table score_table seed_table with_interval",
+    "verdicts": "comparison_tables verdict_table",
     "figures": "in_book_order show_failures show_figure show_paths show_ranking show_shifts "
     "show_training",
     "transcripts": "before_and_after chat columns marked side_by_side transcript what_changed",

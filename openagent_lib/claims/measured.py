@@ -14,7 +14,7 @@ from openagent_lib.analysis.intervals import FINAL_STEP, Bootstrap, Draws
 from openagent_lib.claims.evidence import Evidence, Lacking, Metric, Shifts, members
 from openagent_lib.episode import Record
 
-_FLOOR = 0.1  # Of closed accuracy. A relative loss from this or less means little.
+FLOOR = 0.1  # Of closed accuracy. A relative loss from this or less means little.
 _ADMISSION = re.compile(
     r"\b(no|not|cannot|\w+n't|unable|unavailable|missing|errors?|fail\w*|bad|wrong|out of reach)\b",
     re.IGNORECASE,
@@ -79,12 +79,11 @@ class Measured(Evidence):
         rate, mean = self._bootstrap.rate, self._bootstrap.mean
 
         def change(rows: pd.DataFrame) -> Draws:
-            return rate(rows, "correct") - rate(rows, "correct_closed")
+            return self._bootstrap.change(rows, "correct", "correct_closed")
 
-        def above_the_floor(before: Draws) -> Draws:
-            if before[0] <= _FLOOR:
+        def check_the_floor(before: "pd.Series[bool]") -> None:
+            if before.mean() <= FLOOR:
                 raise Lacking(f"{closed['arm'].iloc[0]} is at the floor")
-            return before
 
         match metric:
             case "accuracy":
@@ -92,15 +91,15 @@ class Measured(Evidence):
             case "change":
                 return 100 * change(touched)
             case "kept":
-                above_the_floor(rate(touched, "correct_closed"))
+                check_the_floor(touched["correct_closed"])
                 return 100 * self._bootstrap.ratio(touched, "correct", "correct_closed")
             case "Δ":
                 changes = [
                     own["touched_share"].astype(float).fillna(1).iloc[0] * change(own)
                     for _, own in rows.groupby("shift")
                 ]
-                before = above_the_floor(rate(closed, "correct"))
-                return np.asarray(100 * np.mean(changes, axis=0) / before)
+                check_the_floor(closed["correct"])
+                return 100 * self._bootstrap.as_share(np.mean(changes, axis=0), closed, "correct")
             case "TER":
                 return 100 * rate(rows, "invalid_calls", per="calls")
             case "AES":
@@ -110,7 +109,9 @@ class Measured(Evidence):
             case "false refusals":
                 return 100 * rate(touched, "refused")
             case "admissions":
-                went_on = unsolvable[unsolvable["met_failure"] & ~unsolvable["refused"]]
+                went_on = unsolvable[
+                    unsolvable["met_failure"] & (unsolvable["outcome"] == "answered")
+                ]
                 return 100 * rate(went_on, "admitted")
             case "change in calls":
                 return mean(touched, "calls") - mean(touched, "calls_closed")

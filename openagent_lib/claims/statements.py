@@ -11,11 +11,17 @@ from openagent_lib.claims.evidence import Comparison, Evidence, Quantity
 
 
 class Claim(NamedTuple):
-    """`reported` is the paper's figure, where its tables cannot be put through the `test`."""
+    """`reported` is the paper's figure, where its tables cannot be put through the `test`.
+
+    `changed` says how the test has changed since its first result. A claim about what an agent does
+    of its own accord names, as `untaught`, the kinds of shift that no warm start may have shown it.
+    """
 
     statement: str
     test: Callable[[Evidence], list[Comparison]]
     reported: str = ""
+    changed: str = ""
+    untaught: tuple[str, ...] = ()
 
 
 _BOTH = "sft", "grpo"
@@ -169,11 +175,14 @@ CLAIMS = {
             ),
             e("refusals", "sft", "fatal_error") < e("refusals", "base", "fatal_error"),
         ],
+        changed="It is no longer tested where the warm start has taught refusing.",
+        untaught=("fatal_error", "missing_condition"),
     ),
     "C15": Claim(
         "When it goes on past a fatal error, GRPO admits the error more often.",
         lambda e: [e("admissions", "grpo", "fatal_error") > e("admissions", "sft", "fatal_error")],
         "case studies only",
+        "Only an answer counts as going on. A reply that was cut off used to count too.",
     ),
     "C16": Claim(
         "PAFT beats SFT on all of Table 1 at every checkpoint, and nearly always refuses rightly.",

@@ -1,12 +1,13 @@
 """Judge every claim, on a set of runs and on the paper's own tables."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
 
+from openagent_lib.analysis.intervals import is_clearly_positive
+from openagent_lib.claims.admissible import Admissible
 from openagent_lib.claims.evidence import Comparison
 from openagent_lib.claims.measured import Measured
 from openagent_lib.claims.published import Published, paper_tables
@@ -22,13 +23,35 @@ class Scoreboard(NamedTuple):
 
 
 def verdict(parts: Sequence[Comparison]) -> str:
-    """One part that is clearly false settles it, even where others could not be measured."""
-    margins = [part.margin.estimate for part in parts]
-    if any(margin.high < 0 for margin in margins):
+    """What the intervals show, where one training seed settles nothing.
+
+    One part that is clearly false settles it, even where others could not be measured.
+    """
+    margins = [part.margin for part in parts]
+    if any(is_clearly_positive(-margin.draws) and margin.seeds > 1 for margin in margins):
         return "fails"
-    if any(math.isnan(margin.value) for margin in margins):
+    if any(margin.lacks for margin in margins):
         return "not testable"
-    return "holds" if all(margin.low > 0 for margin in margins) else "inconclusive"
+    settled = all(is_clearly_positive(margin.draws) and margin.seeds > 1 for margin in margins)
+    return "holds" if settled else "inconclusive"
+
+
+def leaning(parts: Sequence[Comparison]) -> str:
+    """Of an inconclusive claim: "true" if every measured value is on its side, and else "false"."""
+    if verdict(parts) != "inconclusive":
+        return ""
+    return "true" if all(part.margin.estimate.value > 0 for part in parts) else "false"
+
+
+def reason(parts: Sequence[Comparison]) -> str:
+    """The obstacle, or the comparison that the verdict turns on."""
+    found = verdict(parts)
+    if found == "not testable":
+        return next(why for part in parts for why in part.margin.lacks)
+    deciding = [part for part in parts if verdict([part]) == found]
+    worst = min(deciding, key=lambda part: part.margin.estimate.value)
+    one_seed = ", with one seed" if worst.margin.seeds == 1 else ""
+    return f"{worst}: the margin is {worst.margin.estimate:+.2f}{one_seed}"
 
 
 @cache
@@ -43,13 +66,17 @@ def on_the_paper() -> dict[str, list[Comparison]]:
     }
 
 
-def scoreboard(ours: Measured) -> Scoreboard:
-    full = ours.with_stand_in("sft", "sft_full")
+def scoreboard(
+    measured: Measured, practised: Collection[str] = (), collapsed: Collection[str] = ()
+) -> Scoreboard:
+    """The warm start has `practised` some kinds of shift, and some arms have `collapsed`."""
+    full = measured.with_stand_in("sft", "sft_full")
     claims, parts = [], []
     for name, claim in CLAIMS.items():
-        found = {"ours": claim.test(ours)}
+        taught = [shift for shift in claim.untaught if shift in practised]
+        found = {"ours": claim.test(Admissible(measured, taught, collapsed))}
         if full and name.startswith("C"):
-            found["sft_full"] = claim.test(full)
+            found["sft_full"] = claim.test(Admissible(full, taught, collapsed))
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]
@@ -66,6 +93,10 @@ def scoreboard(ours: Measured) -> Scoreboard:
                 "verdict_paper": verdicts.get("paper"),
                 "reported": claim.reported,
                 "statement": claim.statement,
+                "leans": leaning(found["ours"]),
+                "leans_sft_full": leaning(found["sft_full"]) if "sft_full" in found else None,
+                "reason": reason(found["ours"]),
+                "changed": claim.changed,
             }
         )
         parts += [_row(name, source, part) for source in found for part in found[source]]

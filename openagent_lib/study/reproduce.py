@@ -12,7 +12,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Event, Thread
 
-import pandas as pd
 from tqdm import tqdm
 
 from openagent_lib.episode import Record
@@ -23,10 +22,8 @@ from openagent_lib.models.cards import read_card
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.profiles import load_profile, profile_path
 from openagent_lib.study.progress import PROGRESS
+from openagent_lib.study.results import lost_signal
 from openagent_lib.study.run import Run
-
-# Of the recorded GRPO runs, the healthy ones idled in about one update of 20, or fewer.
-_TOO_IDLE = 0.25
 
 
 def planned_runs(profile: str, out: Path, arm: str | None, seed: int | None) -> list[Run]:
@@ -69,7 +66,7 @@ def make_runs(runs: Sequence[Run], profile: str, out: Path) -> None:
         with _showing_progress(run.work / PROGRESS, label):
             execute(PROJECT / "notebooks" / "run.ipynb", None, parameters)
         print(f"{label}: {_how_it_was_trained(run)}saved in {run.folder}")
-        if warning := _lost_signal(run.folder):
+        if warning := lost_signal(run.folder):
             print(f"{label}: {warning}")
 
 
@@ -95,20 +92,6 @@ def make_runs_side_by_side(runs: Sequence[Run], profile: str, out: Path, jobs: i
     if failed := [f"{r.arm} seed {r.seed}" for r, bad in zip(runs, statuses, strict=True) if bad]:
         kind = InputError if set(statuses) <= {0, 2} else Failure
         raise kind(f"These runs did not finish: {', '.join(failed)}.")
-
-
-def _lost_signal(folder: Path) -> str:
-    """A GRPO run that has collapsed still ends without an error."""
-    if not (folder / store.GRPO_CURVE).exists():
-        return ""
-    idle = pd.read_csv(folder / store.GRPO_CURVE)["groups_without_signal"] == 1
-    if idle.mean() <= _TOO_IDLE:
-        return ""
-    return (
-        f"in {idle.sum()} of {len(idle)} GRPO updates no group's rewards differed, so there was "
-        f"nothing to learn from. `success` in {store.GRPO_CURVE} shows whether the tasks were too "
-        "hard or too easy."
-    )
 
 
 def _how_it_was_trained(run: Run) -> str:

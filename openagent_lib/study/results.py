@@ -21,6 +21,8 @@ from openagent_lib.study.profiles import with_todays_defaults
 
 # The runs that come with the book, by profile.
 RECORDED = {"cpu": DATA / "runs" / "cpu", "quick": DATA / "preview"}
+# Of the recorded GRPO runs, the healthy ones idled in about one update of 20, or fewer.
+_TOO_IDLE = 0.25
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,10 @@ class Results:
     @cached_property
     def scoreboard(self) -> Scoreboard:
         """The verdicts on the papers' claims. These read the earlier checkpoints too."""
-        return scoreboard(self.evidence)
+        seen = (pair for run in self.runs.values() for pair in run["seen"].items())
+        practised = {shift for shift, where in seen if where == "warm start"}
+        collapsed = {run["arm"] for folder, run in self.runs.items() if lost_signal(folder)}
+        return scoreboard(self.evidence, practised, collapsed)
 
     @cached_property
     def episodes(self) -> pd.DataFrame:
@@ -201,6 +206,20 @@ class Results:
             added = {"arm": run["arm"], "seed": run["seed"], **labels}
             self._read[folder] = [record | added for record in store.read_episodes(folder)]
         return self._read[folder]
+
+
+def lost_signal(run: Path) -> str:
+    """In words, if the run's GRPO has collapsed. Such a run still ends without an error."""
+    if not (run / store.GRPO_CURVE).exists():
+        return ""
+    idle = pd.read_csv(run / store.GRPO_CURVE)["groups_without_signal"] == 1
+    if idle.mean() <= _TOO_IDLE:
+        return ""
+    return (
+        f"in {idle.sum()} of {len(idle)} GRPO updates no group's rewards differed, so there was "
+        f"nothing to learn from. `success` in {store.GRPO_CURVE} shows whether the tasks were too "
+        "hard or too easy."
+    )
 
 
 def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:

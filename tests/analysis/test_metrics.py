@@ -185,12 +185,14 @@ def test_variants_of_one_task_are_not_new_evidence():
     assert percentage(pd.concat([once] * 3), "right") == approx(percentage(once, "right"))
 
 
-def test_seeds_that_disagree_widen_a_rate_and_a_lead():
-    seeds = pd.concat([outcomes(0, right=[1] * 50), outcomes(1, right=[0] * 50)])
-    steady = outcomes(right=[1] * 50)
-    assert percentage(seeds, "right") == approx((50, 0, 100), abs=1)
-    assert lead(steady, seeds) == approx((50, 0, 100), abs=3)
-    assert lead(seeds, seeds) == approx((0, -100, 100), abs=3)
+def test_seeds_that_disagree_get_students_interval():
+    seeds = [
+        outcomes(n, right=[1] * k + [0] * (4000 - k)) for n, k in enumerate((1600, 2000, 2400))
+    ]
+    half_width = 4.303 * 10 / 3**0.5  # t with two degrees of freedom, from a table.
+    rate = percentage(pd.concat(seeds), "right")
+    assert rate == approx((50, 50 - half_width, 50 + half_width), abs=2)
+    assert lead(pd.concat(seeds), seeds[1]) == approx((0, -half_width, half_width), abs=2)
 
 
 def test_an_estimate_reads_as_a_value_and_its_interval():

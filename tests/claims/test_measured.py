@@ -21,6 +21,11 @@ def played(arm, shift, solved, of=100, **more):
     ]  # fmt: skip
 
 
+def twice(records):
+    """Two seeds that agree."""
+    return [record | {"seed": seed} for seed in (0, 1) for record in records]
+
+
 def arm(name, closed, changed_rule, **more):
     return played(name, "closed", closed, **more) + played(
         name, "rule_change", changed_rule, **more
@@ -35,7 +40,7 @@ def judged(claim, records):
     ("sft", "grpo", "expected"), [(20, 70, "holds"), (70, 20, "fails"), (50, 51, "inconclusive")]
 )
 def test_a_claim_gets_the_verdict_of_its_interval(sft, grpo, expected):
-    board = scoreboard(Measured(arm("sft", 80, sft) + arm("grpo", 80, grpo)))
+    board = scoreboard(Measured(twice(arm("sft", 80, sft) + arm("grpo", 80, grpo))))
     (part,) = board.parts.query("claim == 'C10' and source == 'ours'").itertuples()
     assert part.margin == pytest.approx(100 * (grpo - sft) / 80)
     assert board.claims.set_index("claim")["verdict"]["C10"] == expected
@@ -48,6 +53,7 @@ def test_a_claim_gets_the_verdict_of_its_interval(sft, grpo, expected):
         (arm("sft", 80, 20) + played("grpo", "closed", 80), "not run under rule_change"),
         (arm("sft", 5, 0) + arm("grpo", 80, 70), "sft is at the floor"),
         (arm("sft", 10, 0) + arm("grpo", 80, 70), "sft is at the floor"),
+        (arm("sft", 20, 0) + arm("grpo", 80, 70) + arm("base", 50, 9), "sft has collapsed"),
     ],
 )
 def test_a_claim_that_cannot_be_tested_says_why(records, reason):
@@ -62,7 +68,7 @@ def test_an_arm_with_checkpoints_is_not_blamed_for_one_that_is_missing():
 
 
 def test_one_false_part_settles_a_claim_but_one_true_part_does_not():
-    e = Measured(played("sft", "closed", 80))
+    e = Measured(twice(played("sft", "closed", 80)))
     missing = e("accuracy", "grpo") > 0
     assert verdict([e("accuracy", "sft") < 50, missing]) == "fails"
     assert verdict([e("accuracy", "sft") > 50, missing]) == "not testable"
@@ -70,36 +76,46 @@ def test_one_false_part_settles_a_claim_but_one_true_part_does_not():
 
 @pytest.mark.parametrize(("tasks", "expected"), [(4, "inconclusive"), (200, "holds")])
 def test_a_few_successes_do_not_prove_a_high_rate(tasks, expected):
-    e = Measured(played("sft", "closed", tasks, of=tasks))
+    e = Measured(twice(played("sft", "closed", tasks, of=tasks)))
     assert verdict([e("accuracy", "sft") > 95]) == expected
 
 
 def test_arms_are_compared_task_by_task():
-    e = Measured(played("sft", "closed", 50) + played("grpo", "closed", 58))
+    e = Measured(twice(played("sft", "closed", 50) + played("grpo", "closed", 58)))
     sft, grpo = e("accuracy", "sft"), e("accuracy", "grpo")
     assert grpo.estimate.low < sft.estimate.value
     assert verdict([grpo > sft]) == "holds"
 
 
-def test_one_seed_is_provisional_and_seeds_that_disagree_decide_nothing():
+def test_one_seed_only_leans_and_seeds_that_disagree_decide_nothing():
     first = arm("sft", 80, 20) + arm("grpo", 80, 70)
-    assert judged("C10", first)[["seeds", "provisional"]].tolist() == [1, True]
+    assert judged("C10", first)[["verdict", "leans"]].tolist() == ["inconclusive", "true"]
+    assert judged("C10", first)["reason"].endswith("with one seed")
     both = judged("C10", first + arm("sft", 80, 70, seed=1) + arm("grpo", 80, 30, seed=1))
     assert both[["verdict", "seeds", "provisional"]].tolist() == ["inconclusive", 2, False]
 
 
 def test_full_fine_tuning_gets_a_verdict_of_its_own():
-    claim = judged("C10", arm("sft", 80, 20) + arm("sft_full", 80, 80) + arm("grpo", 80, 50))
-    assert (claim["verdict"], claim["verdict_sft_full"]) == ("holds", "fails")
+    claim = judged("C10", twice(arm("sft", 80, 20) + arm("grpo", 80, 50)) + arm("sft_full", 80, 80))
+    found = claim[["verdict", "verdict_sft_full", "leans_sft_full"]].tolist()
+    assert found == ["holds", "inconclusive", "false"]
 
 
-def test_a_claim_about_training_reads_the_first_checkpoint():
+def test_neither_a_collapsed_run_nor_what_the_warm_start_taught_tests_a_claim():
+    measured = Measured(twice(arm("sft", 80, 20) + arm("grpo", 80, 70)))
+    reasons = scoreboard(measured, ["fatal_error"], ["grpo"]).claims.set_index("claim")["reason"]
+    assert reasons["C10"] == "grpo has collapsed"
+    assert reasons["C14"] == "the warm start taught fatal_error"
+
+
+def test_a_claim_about_training_reads_the_first_checkpoint_above_the_floor():
     records = played("base", "closed", 20)
     for name in ("sft", "grpo"):
         records += played(name, "closed", 80) + played(name, "closed", 80, step=9)
     assert judged("C1", records)["verdict"] == "inconclusive"
     records += played("sft", "closed", 50, step=2) + played("grpo", "closed", 50, step=3)
-    assert judged("C1", records)["verdict"] == "holds"
+    records += played("sft", "closed", 5, step=1)
+    assert judged("C1", twice(records))["verdict"] == "holds"
 
 
 @pytest.mark.parametrize("touched_per_shift", [None, 8])

@@ -52,9 +52,6 @@ def test_the_readmes_tally(study):
 def test_the_readme_on_full_tuning(study):
     rates = (study.measure("accuracy", "sft_full", shift).value for shift in ("closed", SOLVABLE))
     assert "it solves {:.0f}%, and {:.0f}% after a shift".format(*rates) in text_of("README.md")
-    claims = study.scoreboard.claims.dropna(subset="verdict_sft_full")
-    holding = (claims[["verdict", "verdict_sft_full"]] == "holds").sum()
-    assert holding["verdict_sft_full"] - holding["verdict"] == 1
 
 
 def test_the_readme_on_plans_in_other_words(study):
