@@ -18,9 +18,9 @@ evaluation:
 arms:
   sft_reasoned: {start_from: cpu/sft_reasoned}
   paft: {start_from: cpu/paft}
-  trial_1:
-    sft: &waft
-      tasks: 2400
+  trial_2:
+    sft:
+      tasks: 4800
       waft: {}
       episodes_per_row: 8
       learning_rate: 2.0e-3

@@ -14,7 +14,7 @@ from openagent_lib.methods import DrawWorlds, RandomInterfaces, Recipe, perturb
 from openagent_lib.methods.cipr.interfaces import KINDS, Interface, Interfaces
 from openagent_lib.methods.noisyagent import Curriculum
 from openagent_lib.methods.recipe import after_steps
-from openagent_lib.methods.waft import demonstrator
+from openagent_lib.methods.waft import cut_to_drills, demonstrator
 from openagent_lib.plugins import load_plugin
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
@@ -58,10 +58,11 @@ def demonstrations(tasks: Sequence[Scenario], stage: SftStage, seed: int) -> Dem
 
     worlds = [DrawWorlds(stage.waft, stage.episodes_per_row)] if stage.waft else []
     own = map(load_plugin, stage.scenario_steps)
+    edits = [*([paft] if stage.paft else []), *map(load_plugin, stage.conversation_steps)]
     recipe = Recipe(
         [*worlds, *own, *([interfaces] if stage.interfaces else [])],
         demonstrator if stage.waft else Reference(stage.remarks),
-        [*([paft] if stage.paft else []), *map(load_plugin, stage.conversation_steps)],
+        [*edits, *([cut_to_drills] if stage.waft else [])],
     )
     # WAFT may come round to a task again, in another world.
     first = stage.waft.first_world * stage.episodes_per_row if stage.waft else 0

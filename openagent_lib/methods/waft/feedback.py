@@ -24,7 +24,7 @@ from openagent_lib.scenario import LiveTool, Scenario
 
 _FORMATTED, _SLIPS = 0.25, 0.25
 # Where the route has a tool with a backup, that tool fails this often. Else one of these happens.
-_BACKED_TOOL_FAILS = 0.6
+_BACKED_TOOL_FAILS = 0.7
 _TROUBLES = {"none": 52, "lasting": 19, "passing": 10, "new value": 15, "moved": 4}
 
 
@@ -32,7 +32,7 @@ def draw_feedback(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scen
     """Backups go to tools that these tasks use, so that many episodes turn to one."""
     tools = list(tasks[0].tools)
     used = [name for task in tasks for name in route_of(task)]
-    for name in dict.fromkeys(rng.choices(used, k=rng.choice((0, 1, 1, 1, 2, 2, 3)))):
+    for name in dict.fromkeys(rng.choices(used, k=rng.choice((0, 1, 1, 2, 2, 3, 3)))):
         live, wording = tasks[0].tool(name), rng.choice(FEEDBACK.backup_descriptions)
         backup = backup_of(live, new_name(live, theme, _names(tools), 0.2, rng), wording)
         tools.insert(rng.randint(0, len(tools)), backup)

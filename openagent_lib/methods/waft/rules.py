@@ -20,7 +20,7 @@ from openagent_lib.sandbox.toolmaking import (
 from openagent_lib.scenario import LiveTool, Scenario
 
 _KEYS = ("name", "location", "tel")
-_FACTORS = (0.1, 0.1, 0.2, 0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9)
+_FACTORS = tuple(n / 10 for n in range(1, 10))
 
 
 def draw_rules(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenario]:
