@@ -109,6 +109,7 @@ def evaluate(
         Option(help="Tasks for each shift.", show_default="880; 40 for a model; 200 of a dataset"),
     ] = None,
     seed: Annotated[int, Option(help="Draws other test tasks and wordings.")] = 0,
+    split: Annotated[str, Option(help="The sandbox's tasks: test, dev or sealed.")] = "test",
     fail_under: Annotated[
         float | None, Option(metavar="PERCENT", help="Exit with 1 if any shift scores less.")
     ] = None,
@@ -137,7 +138,7 @@ def evaluate(
     run: Callable[..., Any] = on_own_tasks if dataset or tools or answers else play.evaluate
     summary = run(
         out=out, agent=agent, model=model, adapter=adapter, endpoint=endpoint,
-        protocol=protocol, shifts=shifts, tasks=tasks, seed=seed,
+        protocol=protocol, shifts=shifts, tasks=tasks, seed=seed, split=split,
         max_tokens=max_tokens, concurrency=concurrency, timeout=timeout, extra_body=added,
     )  # fmt: skip
     print(short_table(summary).to_string(index=False), *summary.attrs["notes"], sep="\n")

@@ -46,6 +46,12 @@ def test_evaluate_writes_the_fixed_files_and_columns(openagent, tmp_path):
     assert openagent("verify e")[0] == 0
 
 
+def test_another_split_is_played_and_verified(openagent, tmp_path):
+    assert openagent("evaluate --agent reference --split dev --tasks 2 --out e")[0] == 0
+    assert '"task": "dev-0-' in (tmp_path / "e/episodes.jsonl").read_text()
+    assert openagent("verify e")[0] == 0
+
+
 def test_a_local_model_is_evaluated(openagent, tiny_folder, tmp_path):
     assert openagent(f"evaluate --model {tiny_folder} --shifts closed --tasks 2 --out e")[0] == 0
     row = summary(tmp_path / "e")["closed"]
@@ -63,6 +69,8 @@ def test_a_local_model_is_evaluated(openagent, tiny_folder, tmp_path):
         ("evaluate --agent reference --tasks 0 --out e", "tasks"),
         ("evaluate --agent reference --tasks 881 --out e", "only 880"),
         ("evaluate --agent reference --protocol xml --out e", "compact, paper"),
+        ("evaluate --agent reference --split tset --out e", "split"),
+        ("evaluate --agent reference --split dev --dataset d.jsonl --out e", "--split"),
         ("evaluate --adapter nowhere --out e", "not a LoRA adapter"),
         ("evaluate --model ./no/such/folder --tasks 1 --out e", "Cannot load the model"),
         ("evaluate --agent reference --fail-under 101 --out e", "percentage"),

@@ -48,6 +48,8 @@ def evaluate(
         raise InputError("Give a dataset or a domain, not both.")
     if dataset is None and (tools or answers):
         raise InputError("--tools and --answers go with --dataset.")
+    if (dataset is not None or domain is not None) and options.get("split", "test") != "test":
+        raise InputError("--split chooses among the sandbox's tasks, not among your own.")
     if dataset is not None:
         recordings = read_recordings(
             Path(dataset), *(Path(p) if p else None for p in (tools, answers))

@@ -45,6 +45,7 @@ class Order:
     seed: int
     timeout: float
     is_scripted: bool
+    split: str
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Suite:
 
 def sandbox_suite(order: Order) -> Suite:
     amount = {} if order.is_scripted and not order.tasks else {"tasks": order.tasks or _MODEL_TASKS}
-    settings = {"seed": order.seed, "shifts": list(order.shifts), **amount}
+    settings = {"split": order.split, "seed": order.seed, "shifts": list(order.shifts), **amount}
     sandbox, evaluation = order.sandbox, validated(settings, Evaluation, "The command")
     own = {name: shift for name, shift in order.shifts.items() if name not in ALL_SHIFTS}
     identity = sandbox_identity(sandbox, evaluation, own)
@@ -89,6 +90,7 @@ def evaluate(
     shifts: Sequence[str | Shift] | None = None,
     tasks: int | None = None,
     seed: int = 0,
+    split: str = "test",
     max_tokens: int | None = None,
     concurrency: int = 8,
     timeout: float = 120,
@@ -103,6 +105,8 @@ def evaluate(
     """
     if tasks is not None and tasks < 1:
         raise InputError(f"--tasks must be at least 1, not {tasks}.")
+    if split == "train":
+        raise InputError("--split is test, dev or sealed. Agents learn from the train split.")
     if not 0 < timeout <= _LONGEST_TIMEOUT:
         raise InputError(f"--timeout must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds.")
     player = choose_player(
@@ -113,14 +117,15 @@ def evaluate(
     if player.is_local:
         check_is_text(sandbox.protocol)
 
-    entries = PAPER_SHIFTS if shifts is None else listed(shifts)
+    by_default = [n for n in PAPER_SHIFTS if not (split == "dev" and ALL_SHIFTS[n].test_only)]
+    entries = by_default if shifts is None else listed(shifts)
     own = own_shifts(entries)
     names = (e if isinstance(e, str) else e.id for e in entries if e not in own.values())
     asked = {n: own.get(n) or ALL_SHIFTS[n] for n in in_play_order([*names, *own], offered)}
     usable = {
         n: s for n, s in asked.items() if (n, sandbox.protocol) != ("schema_change", "native")
     }
-    suite = make_suite(Order(sandbox, usable, tasks, seed, timeout, isinstance(agent, str)))
+    suite = make_suite(Order(sandbox, usable, tasks, seed, timeout, isinstance(agent, str), split))
     summary = _play_and_write(player, suite, list(asked.values()), Path(out))
     wanted = [shift.id for shift in (usable if shifts is None else asked).values()]
     if shifts is None and "own" in suite.identity["settings"]:  # The default is those that apply.
