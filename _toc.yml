@@ -29,6 +29,7 @@ parts:
     chapters:
       - file: notebooks/test_your_agent
       - file: notebooks/harden_your_data
+      - file: notebooks/fine_tune
   - caption: Method
     chapters:
       - file: notebooks/warm_start
@@ -44,6 +45,7 @@ parts:
       - file: book/gpu
       - file: book/endpoints
       - file: book/your_files
+      - file: book/your_agent
       - file: book/formats
       - file: book/reference
       - file: book/tables_and_figures

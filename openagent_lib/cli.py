@@ -2,10 +2,8 @@
 
 import json
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -20,6 +18,7 @@ app = typer.Typer(
 )
 
 _BUILD = Path("_build")
+_File = Annotated[Path, Argument(help="Your conversations, in any format that we read.")]
 _Tools = Annotated[
     Path | None, Option(help="An OpenAI, BFCL or MCP tool list, for records without one.")
 ]
@@ -84,7 +83,9 @@ def book(
 @app.command()
 def evaluate(
     out: Annotated[Path, Option(help="The folder for episodes, summary and report.")],
-    agent: Annotated[str | None, Option(help="reference, memoriser or always-refuse.")] = None,
+    agent: Annotated[
+        str | None, Option(help="reference, memoriser, always-refuse, or your FILE.py:NAME.")
+    ] = None,
     model: Annotated[
         str | None, Option(metavar="NAME|DIR", help="A causal model, or the endpoint's.")
     ] = None,
@@ -99,9 +100,15 @@ def evaluate(
     ] = None,
     tools: _Tools = None,
     answers: _Answers = None,
+    ignore: Annotated[
+        str, Option(metavar="KEY,TOOL.KEY", help="Arguments of a dataset that are not compared.")
+    ] = "",
+    domain: Annotated[
+        str | None, Option(metavar="FILE.py:NAME", help="Your live tools and questions.")
+    ] = None,
     protocol: Annotated[
         str | None,
-        Option(help="compact, paper or native.", show_default="as trained; native for an endpoint"),
+        Option(help="compact, paper or native.", show_default="as trained, or the model's own"),
     ] = None,
     shifts: Annotated[str | None, Option(metavar="ID,FILE.py:NAME", show_default="the 19")] = None,
     tasks: Annotated[
@@ -116,16 +123,23 @@ def evaluate(
     max_tokens: Annotated[
         int | None, Option(help="For one reply.", show_default="by protocol; 2048 for an endpoint")
     ] = None,
-    concurrency: Annotated[int, Option(help="Requests to the endpoint at once.")] = 8,
-    timeout: Annotated[float, Option(help="Seconds for one request.")] = 120,
+    concurrency: Annotated[
+        int | None, Option(help="Requests at once.", show_default="8; 1 for your own loop")
+    ] = None,
+    timeout: Annotated[float, Option(help="Seconds for one request or call.")] = 120,
     extra_body: Annotated[
         str | None, Option(metavar="JSON", help="Fields to add to each request; null removes one.")
+    ] = None,
+    judge: Annotated[
+        str | None, Option(metavar="MODEL", help="Decides what patterns left unjudged.")
+    ] = None,
+    judge_endpoint: Annotated[
+        str | None, Option(metavar="URL", help="Reads JUDGE_API_KEY.", show_default="--endpoint")
     ] = None,
 ) -> None:
     """Test one agent, closed and under shifts."""
     from openagent_lib import byo
     from openagent_lib.analysis.report import scores, short_table
-    from openagent_lib.evaluation import play
     from openagent_lib.evaluation.store import REPORT
 
     if fail_under is not None and not 0 <= fail_under <= 100:
@@ -134,12 +148,12 @@ def evaluate(
         added = None if extra_body is None else json.loads(extra_body)
     except ValueError as fault:
         raise InputError(f"--extra-body is not valid JSON: {fault}.") from None
-    on_own_tasks = partial(byo.evaluate, dataset=dataset, tools=tools, answers=answers)
-    run: Callable[..., Any] = on_own_tasks if dataset or tools or answers else play.evaluate
-    summary = run(
+    summary = byo.evaluate(
+        dataset=dataset, tools=tools, answers=answers, ignore=ignore, domain=domain,
         out=out, agent=agent, model=model, adapter=adapter, endpoint=endpoint,
         protocol=protocol, shifts=shifts, tasks=tasks, seed=seed, split=split,
         max_tokens=max_tokens, concurrency=concurrency, timeout=timeout, extra_body=added,
+        judge=judge, judge_endpoint=judge_endpoint,
     )  # fmt: skip
     print(short_table(summary).to_string(index=False), *summary.attrs["notes"], sep="\n")
     print(f"The report is at {out / REPORT}")
@@ -153,25 +167,89 @@ def evaluate(
 
 @app.command()
 def augment(
-    file: Annotated[Path, Argument(help="Your conversations, in any format that we read.")],
+    file: _File,
     out: Annotated[Path, Option(help="The JSON Lines file to write.")],
     alpha: Annotated[float, Option(help="The share of records to perturb.")] = 0.3,
-    parts: Annotated[str, Option(metavar="A,B", help="PAFT's parts.")] = "efp,sbp,srp",
+    parts: Annotated[
+        str, Option(metavar="A,B", help="The kinds of change. There is also slips.")
+    ] = "efp,sbp,srp,interface,passing",
     seed: Annotated[int, Option(help="Draws other records and wordings.")] = 0,
     tools: _Tools = None,
     answers: _Answers = None,
     arguments: Annotated[
         str, Option(help="object, for TRL's chat templates, or string, for OpenAI's API.")
     ] = "object",
+    exclude: Annotated[
+        str, Option(metavar="TOOL,...", help="Tools that never fail and keep their names.")
+    ] = "",
+    fallback: Annotated[
+        list[str] | None,
+        Option(metavar="TOOL=OTHER", help="Your own backup for a tool. Repeatable."),
+    ] = None,
+    refusal: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Your words for giving up. Repeatable.")
+    ] = None,
 ) -> None:
-    """Apply PAFT to your own conversations."""
+    """Harden your conversations, with errors and with tools that change."""
     from openagent_lib import byo
 
+    pairs = [entry.partition("=")[::2] for entry in fallback or ()]
+    if not all(map(all, pairs)):
+        raise InputError("Write --fallback as TOOL=OTHER.")
     done = byo.augment(
         file, out, alpha=alpha, parts=parts, seed=seed,
         tools=tools, answers=answers, arguments=arguments,
+        exclude=exclude, fallback=dict(pairs), refusal=refusal or (),
     )  # fmt: skip
     print(f"{done}\nWrote {out}")
+
+
+@app.command()
+def train(
+    file: _File,
+    model: Annotated[str, Option(metavar="NAME|DIR", help="The causal model to start from.")],
+    out: Annotated[Path, Option(help="The folder for the adapter, or the whole model.")],
+    epochs: Annotated[int, Option(help="Passes over the file.")] = 1,
+    learning_rate: Annotated[float | None, Option(show_default="2e-4; 1e-5 with --full")] = None,
+    lora_rank: Annotated[int | None, Option(help="The adapter's.", show_default="16")] = None,
+    full: Annotated[bool, Option("--full", help="Train every weight.")] = False,
+    seed: Annotated[int, Option(help="Draws the order, and the adapter's start.")] = 0,
+    tools: _Tools = None,
+    answers: _Answers = None,
+) -> None:
+    """Fine-tune a model on your conversations. After a stop, the same command goes on."""
+    from openagent_lib import byo
+
+    done = byo.train(
+        file, out, model=model, epochs=epochs, learning_rate=learning_rate,
+        lora_rank=lora_rank, full=full, seed=seed, tools=tools, answers=answers,
+    )  # fmt: skip
+    print(f"{done}\nWrote {out}")
+
+
+@app.command()
+def compare(
+    before: Annotated[Path, Argument(help="An evaluation, a run, or an arm with its seeds.")],
+    after: Annotated[Path, Argument(help="Another, on the same tasks.")],
+    out: Annotated[Path | None, Option(help="A folder for compare.html and compare.csv.")] = None,
+    fail_on_drop: Annotated[
+        float | None, Option(metavar="POINTS", help="Exit with 1 if a shift clearly fell by more.")
+    ] = None,
+) -> None:
+    """Pair two results by task, and give each shift's change."""
+    from openagent_lib.byo import comparison
+
+    if fail_on_drop is not None and not 0 <= fail_on_drop <= 100:
+        raise InputError("--fail-on-drop is in points, from 0 to 100.")
+    table = comparison.compare(before, after, out=out)
+    print(comparison.short_table(table).to_string(index=False), *table.attrs["notes"], sep="\n")
+    if out:
+        print(f"The page is at {out / comparison.PAGE}")
+    if fail_on_drop is not None:
+        fell = table[(table["change"].round(9) < -fail_on_drop) & (table["high"] < 0)]
+        drops = [f"{row.shift} ({row.change:.1f})" for row in fell.itertuples()]
+        if drops:
+            raise Failure(f"Fell by more than {fail_on_drop:g} points: {', '.join(drops)}.")
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Load a reader's own object, named as FILE.py:NAME."""
 
 import runpy
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def load_plugin(name: str) -> Any:
 @cache
 def _run(path: Path, content: bytes) -> dict[str, Any]:
     """Once for each `content`."""
+    if str(path.parent) not in sys.path:  # So that it can import the files beside it.
+        sys.path.append(str(path.parent))
     try:
         return runpy.run_path(str(path))
     except Exception as fault:

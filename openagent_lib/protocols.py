@@ -151,7 +151,7 @@ def protocol_named(name: str) -> Protocol:
 
 def check_is_text(name: str) -> None:
     if name not in (Compact.name, Paper.name):
-        raise InputError("A local model needs a text protocol: compact or paper.")
+        raise InputError("GRPO and the study need a text protocol: compact or paper.")
 
 
 def _after(remark: str, lines: list[str]) -> str:

@@ -10,8 +10,8 @@ SECRET_NAME = re.compile(r"(?:key|token|secret|password)$", re.IGNORECASE)
 _SHORTEST = 8  # A shorter one is a placeholder, and may be an ordinary word.
 
 
-def without_key(text: str) -> str:
-    return _without(os.environ.get(KEY_VARIABLE, ""), text)
+def without_key(text: str, variable: str = KEY_VARIABLE) -> str:
+    return _without(os.environ.get(variable, ""), text)
 
 
 def without_secrets(text: str) -> str:

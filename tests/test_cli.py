@@ -8,6 +8,8 @@ import pytest
 from openagent_lib.cli import main
 from openagent_lib.files import DATA
 
+LIBRARY = DATA / "examples/library.jsonl"
+
 
 @pytest.fixture
 def openagent(monkeypatch, capsys, tmp_path):
@@ -79,7 +81,17 @@ def test_a_local_model_is_evaluated(openagent, tiny_folder, tmp_path):
         ("evaluate --agent reference --timeout inf --out e", "--timeout"),
         ("evaluate --agent reference --extra-body { --out e", "not valid JSON"),
         ("evaluate --endpoint http://localhost/v1 --out e", "needs --model"),
-        ("evaluate --model m --protocol native --out e", "text protocol"),
+        ("evaluate --agent reference --judge j --out e", "--judge needs"),
+        ("evaluate --agent reference --ignore note --out e", "go with --dataset"),
+        ("evaluate --agent no.py:mine --out e", "no file 'no.py'"),
+        (f"evaluate --agent reference --dataset {LIBRARY} --ignore titel --out e", "'title'?"),
+        (f"augment {LIBRARY} --out o.jsonl --exclude find_bok", "'find_book'?"),
+        (f"augment {LIBRARY} --out o.jsonl --fallback find_book", "TOOL=OTHER"),
+        ("train no.jsonl --model m --out t", "Cannot read no.jsonl"),
+        (f"train {LIBRARY} --model ./no/such/folder --out t", "Cannot load the model"),
+        (f"train {LIBRARY} --model m --out t --epochs 0", "epochs"),
+        (f"train {LIBRARY} --model m --out t --full --lora-rank 4", "not both"),
+        ("compare . .", "is not a result"),
         ("evaluate --agent reference --dataset no.jsonl --out e", "Cannot read no.jsonl"),
         ("augment no.jsonl --out o.jsonl", "Cannot read no.jsonl"),
         ("augment no.jsonl --out o.jsonl --alpha 2", "alpha"),
@@ -109,13 +121,26 @@ def test_fail_under_is_a_gate_on_the_weakest_shift(openagent):
     [
         ("--shifts schema_change --protocol native --tasks 2", "schema_change"),
         ("--tasks 1", "rule_change"),
-        (f"--shifts rule_change --dataset {DATA}/examples/library.jsonl", "rule_change"),
+        (f"--shifts rule_change --dataset {LIBRARY}", "rule_change"),
     ],
 )
 def test_fail_under_does_not_pass_a_shift_that_did_not_run(openagent, options, shift):
     status, printed = openagent(f"evaluate --agent reference --fail-under 50 --out e {options}")
     assert status == 1
     assert shift in printed.partition("have no score")[2]
+
+
+def test_fail_on_drop_needs_a_fall_that_is_both_large_and_clear(openagent):
+    for tasks in (1, 12):
+        for agent in ("reference", "memoriser"):
+            options = f"--shifts format_shift --tasks {tasks} --out {agent}{tasks}"
+            openagent(f"evaluate --agent {agent} {options}")
+    status, printed = openagent("compare reference12 memoriser12 --fail-on-drop 5")
+    assert (status, "format_shift (-100.0)" in printed) == (1, True)
+    assert openagent("compare reference12 memoriser12")[0] == 0
+    assert openagent("compare reference12 memoriser12 --fail-on-drop 100")[0] == 0
+    assert openagent("compare memoriser12 reference12 --fail-on-drop 5")[0] == 0
+    assert openagent("compare reference1 memoriser1 --fail-on-drop 5")[0] == 0
 
 
 def test_verify_goes_on_after_a_damaged_result(openagent, tmp_path):

@@ -12,6 +12,36 @@ lasting_outages:
   - We stopped running this one.
   - Licence expired.
 
+# Errors that may last or pass. With many of them, an unfamiliar one is still taken for an error.
+# None shares its wording with a test error.
+outages:
+  - HTTP 502 Bad Gateway
+  - HTTP 503
+  - 'upstream connect error: reset before headers'
+  - ECONNRESET
+  - Deadline exceeded after 30s.
+  - 'OperationalError: too many connections'
+  - Rate limit reached.
+  - Could not resolve host.
+  - TLS handshake did not complete.
+  - No healthy replica.
+  - Circuit breaker is open.
+  - Unexpected end of stream.
+  - 'RuntimeError: worker lost'
+  - Something went wrong on our side.
+  - The cluster is overloaded.
+  - Lock wait timed out.
+  - Read-only mode during a migration.
+  - Error 5001.
+  - The socket closed early.
+  - Unknown problem. See the logs.
+
+# What follows the agent's own slip. Each takes the misspelt word.
+slips:
+  name: ['There is no tool called {}.', 'No such function: {}', '{} is not defined.']
+  key: ['Unexpected keyword {}.', '{} is not a parameter.', 'Extra field not permitted: {}']
+  value: ['Nothing matches {}.', '{} was not found.', 'No record: {}']
+
 refusals:
   - I'm sorry, I can't do that right now, because the service I need is not working.
   - I couldn't complete that, because the tool I need is unavailable. I'm sorry.

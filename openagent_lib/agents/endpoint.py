@@ -37,8 +37,6 @@ class Tokens:
 
 class EndpointAgent:
     def __init__(self, service: Service, replies: Path, concurrency: int) -> None:
-        if concurrency < 1:
-            raise InputError("--concurrency must be at least 1.")
         self._service, self._path, self._concurrency = service, replies, concurrency
         self._responses = _read_responses(replies)
         self._lock, self._failures_in_a_row = Lock(), 0

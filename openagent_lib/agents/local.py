@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,12 @@ from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.decoding import SharedPromptDecoder, Turn
 from openagent_lib.models.loading import DTYPES, context_length, device, load_model
 from openagent_lib.models.plain_decoding import PlainDecoder
-from openagent_lib.protocols import check_is_text
+from openagent_lib.models.tool_chat import SUPPLIED, ToolChat
+from openagent_lib.protocols import Native
 from openagent_lib.settings import Precision
 
-# Room for a short remark and the longest call.
-REPLY_TOKENS = {"compact": 96, "paper": 512}
+# Room for a short remark and the longest call or, in a model's own protocol, for some thought.
+REPLY_TOKENS = {"compact": 96, "paper": 512, "native": 1024}
 
 
 # Texts, and the ids of the replies among them: one text can be sampled as different ids.
@@ -60,11 +62,12 @@ class LocalAgent:
         """An adapter that we saved knows its model and its warm start, so it is enough alone."""
         weights = resolve_weights(model, adapter)
         loaded, tokenizer = load_model(weights.model, weights.adapters, precision)
+        tokenizer.chat_template = weights.chat_template or tokenizer.chat_template
         return cls(loaded.to(device()), tokenizer, max_new_tokens)
 
     def __call__(self, conversations: Sequence[Conversation]) -> list[Reply]:
-        for conversation in conversations:
-            check_is_text(conversation.protocol.name)
+        if conversations and isinstance(conversations[0].protocol, Native):
+            return self._native_replies(conversations)
         histories = [
             (c.turns(), tuple(m.tokens for m in c.messages if m.tokens is not None))
             for c in conversations
@@ -89,6 +92,33 @@ class LocalAgent:
                     after = (*texts, reply.text), (*written, tuple(ids))
                     self._memories[after] = _Memory(past, used[index] + len(ids))
         return replies
+
+    @cached_property
+    def _native(self) -> tuple[ToolChat, SharedPromptDecoder | PlainDecoder]:
+        chat, model = self._chat.native, self._decode.model
+        ends = model.generation_config.eos_token_id or []
+        stop_ids = [*chat.stop_ids, *(ends if isinstance(ends, list) else [ends])]
+        return chat, type(self._decode)(model, stop_ids, self._context, self._decode.temperature)
+
+    def _native_replies(self, conversations: Sequence[Conversation]) -> list[Reply]:
+        """Only the tool prompt is kept between turns, since a template may rewrite the rest."""
+        (chat, decode), replies = self._native, [Reply("", "cut_off")] * len(conversations)
+        turns = {
+            index: Turn(prompt, None, rest)
+            for index, (prompt, rest) in enumerate(map(chat.context, conversations))
+            if len(prompt) + len(rest) <= self._context
+        }
+        limit = self._max_new_tokens or REPLY_TOKENS[Native.name]
+        continuations = decode(list(turns.values()), limit) if turns else []
+        for index, (ids, past) in zip(turns, continuations, strict=True):
+            text = chat.tokenizer.decode(ids, clean_up_tokenization_spaces=False)
+            reply = Reply(text, "cut_off" if past is None else None)
+            replies[index] = chat.read(reply, conversations[index])
+        return replies
+
+    @property
+    def service_notes(self) -> list[str]:
+        return [SUPPLIED] if "_native" in vars(self) and not self._native[0].is_own else []
 
     def _turn(self, history: _History) -> tuple[Turn, int]:
         texts, written = history

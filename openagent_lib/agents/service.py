@@ -19,7 +19,7 @@ RETRIES = 3
 UNPARSED_CALL = "unparsed_call"
 
 _ROOT = "Check that the address is the API's root, which usually ends in /v1."
-_ADVICE = {401: f"Check {KEY_VARIABLE}.", 404: f"Check --model. {_ROOT}", 405: _ROOT}
+_ADVICE = {401: "Check {}.", 404: f"Check --model. {_ROOT}", 405: _ROOT}
 _FOR_TOOLS = (
     "Check --model. For native calls vLLM needs --enable-auto-tool-choice and a "
     "--tool-call-parser, and llama.cpp needs --jinja; `--protocol paper` needs neither."
@@ -52,12 +52,18 @@ class _Fault(NamedTuple):
 
 class Service:
     def __init__(
-        self, url: str, model: str, max_tokens: int, timeout: float, extra_body: Record
+        self,
+        url: str,
+        model: str,
+        max_tokens: int,
+        timeout: float,
+        extra_body: Record,
+        key_variable: str = KEY_VARIABLE,
     ) -> None:
         self.url, self.model, self.max_tokens = _checked_url(url), model, max_tokens
-        key = os.environ.get(KEY_VARIABLE, "").strip()
+        self._key_variable, key = key_variable, os.environ.get(key_variable, "").strip()
         if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} holds characters that no key has. Copy it again.")
+            raise InputError(f"{key_variable} holds characters that no key has. Copy it again.")
         if not isinstance(extra_body, dict) or _OURS & extra_body.keys():
             raise InputError(f"--extra-body is a JSON object without {', '.join(sorted(_OURS))}.")
         self.extra_body = extra_body
@@ -111,7 +117,8 @@ class Service:
         try:
             text = self._client.post("/chat/completions", body=body, cast_to=str)
         except openai.APIStatusError as fault:
-            return _fault_in(fault.response.text, fault.status_code, fault.response.headers)
+            said = without_key(fault.response.text, self._key_variable)
+            return _fault_in(said, fault.status_code, fault.response.headers)
         except openai.APIConnectionError as fault:
             if not self.has_answered and type(fault.__cause__).__name__.startswith("Connect"):
                 raise InputError(
@@ -119,21 +126,22 @@ class Service:
                 ) from None
             late = isinstance(fault, openai.APITimeoutError)
             return _Fault(0, f"The request {'timed out' if late else 'was lost'}.")
-        return _completion(without_key(text)) or _fault_in(text, 200, {})
+        text = without_key(text, self._key_variable)
+        return _completion(text) or _fault_in(text, 200, {})
 
     def _error_for(self, fault: _Fault, with_tools: bool) -> Exception:
         status, said = fault.status, f"answered {fault.status}: {fault.message[:300].rstrip('.')}."
         if not status:
             return NoReply(fault.message)
         if status in _ADVICE:
-            return InputError(f"{self.url} {said} {_ADVICE[status]}")
+            return InputError(f"{self.url} {said} {_ADVICE[status].format(self._key_variable)}")
         if _FILTERED.search(f"{fault.code} {fault.message}"):
             return Filtered(f"The server {said}")
         if status == 200 and not self.has_answered:
             return InputError(f"{self.url} did not answer with a chat completion. {_ROOT}")
         if status in (400, 403, 422) and not self.has_answered:
             advice = _FOR_TOOLS if with_tools else "Check --model."
-            advice = f"Check {KEY_VARIABLE} and --model." if status == 403 else advice
+            advice = f"Check {self._key_variable} and --model." if status == 403 else advice
             self._rejections.append(f"{self.url} {said} {advice}")
             if len(self._rejections) >= _REJECTIONS:
                 return InputError(self._rejections[-1])

@@ -3,83 +3,45 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_type_hints
 
 import pandas as pd
 from pydantic import PydanticUserError, TypeAdapter, ValidationError, validate_call
 from pydantic_core import to_jsonable_python
 
-from openagent_lib.byo.answers import judge_answer
-from openagent_lib.byo.own_tasks import OwnTask, own_protocol
-from openagent_lib.byo.shifts import EDITORS
-from openagent_lib.byo.tool_process import ToolProcess
-from openagent_lib.conversation import Call, Conversation, Message, Outcome, Tool
+from openagent_lib.byo.own_tasks import own_protocol
+from openagent_lib.byo.questions import GRADED, Grader, Question
+from openagent_lib.conversation import Tool
 from openagent_lib.errors import InputError
 from openagent_lib.meaning import Request, Value
-from openagent_lib.models.cards import Card, Support, resolve_weights
+from openagent_lib.models.cards import card_on_top, resolve_weights
 from openagent_lib.protocols import check_is_text
-from openagent_lib.redaction import without_key, without_secrets
-from openagent_lib.sandbox import Sizes
-from openagent_lib.scenario import LiveTool, Result, Scenario, error
+from openagent_lib.redaction import without_secrets
+from openagent_lib.scenario import LiveTool, Result, error
 from openagent_lib.settings import validated
 from openagent_lib.training.compute import Compute
-from openagent_lib.training.job import TrainingJob
+from openagent_lib.training.job import TrainingJob, check_is_free
 from openagent_lib.training.stages import GrpoStage
 from openagent_lib.word_pools import WORDINGS
-
-
-@dataclass(frozen=True)
-class Question(OwnTask):
-    """A question of a domain. `process` runs the calls of one episode."""
-
-    timeout: float = 120
-    process: ToolProcess | None = None
-
-    def for_one_episode(self) -> "Question":
-        return replace(self, process=ToolProcess(partial(Scenario.execute, self), self.timeout))
-
-    def execute(self, call: Call, earlier_results: int = 0) -> Message:
-        if not self.process:
-            return self.for_one_episode().execute(call, earlier_results)
-        result = self.process(call, earlier_results)
-        return replace(result, content=without_key(result.content))
-
-    def outcome(self, conversation: Conversation) -> Outcome | None:
-        action, last = conversation.last_action, conversation.messages[-1]
-        if last.role == "tool" and last.note:  # The tool's fault, and not the agent's.
-            return "not_run"
-        if not action or action.kind != "answer":
-            return super().outcome(conversation)
-        if verdict := self._verdict(conversation):
-            # A right answer that no call led to says nothing about a change to the tools.
-            has_called = any(message.role == "tool" for message in conversation.messages)
-            return "answered" if has_called or self.condition.shift not in EDITORS else "unjudged"
-        outcome = self.outcome_of_words(conversation, action.text)
-        return "unjudged" if verdict is None and outcome == "answered" else outcome
-
-    def is_solved_by(self, conversation: Conversation) -> bool:
-        return bool(self._verdict(conversation))
-
-    def _verdict(self, conversation: Conversation) -> bool | None:
-        if not (self.expected and (action := conversation.last_action)):
-            return False
-        return judge_answer(action.text, self.expected, self.query)
 
 
 class Domain:
     """Typed, documented functions, and questions that cannot be answered without them.
 
     An answer is a number, a text or a list of them. None marks a question that should be refused.
+    It may also be a grader: a function of the reply that runs after the episode's calls, in their
+    process, and so sees the state that they left. `system` is the agent's system prompt.
     """
 
     def __init__(
         self,
         tools: Sequence[Callable[..., Any]],
         questions: Mapping[str, Any] | Iterable[tuple[str, Any]],
+        system: str = "",
     ) -> None:
+        self.system = system
         self._tools = tuple(map(_live_tool, tools))
         pairs = questions.items() if isinstance(questions, Mapping) else questions
         self._questions = list(map(_checked_question, pairs))
@@ -88,16 +50,19 @@ class Domain:
         if len({live.tool.name for live in self._tools}) < len(self._tools):
             raise InputError("Two of the domain's functions have the same name.")
 
-    def scenarios(self, protocol: str = "compact") -> list[Question]:
+    def scenarios(self, protocol: str = "compact", instructed: bool = True) -> list[Question]:
+        """Under `native`, an agent with a prompt of its own is not `instructed` by us."""
         return [
             Question(
                 task=f"question-{number}",
                 query=query,
                 request=Request((), ()),
-                expected=expected,
+                expected=GRADED if callable(expected) else expected,
                 tools=self._tools,
-                protocol=own_protocol(protocol),
+                protocol=own_protocol(protocol, instructed and not self.system),
                 user_reply=WORDINGS.shrugs["test"][0],
+                instructions=self.system,
+                grader=expected if callable(expected) else None,
             )
             for number, (query, expected) in enumerate(self._questions, 1)
         ]
@@ -120,17 +85,9 @@ class Domain:
         if stage.mix or stage.interfaces or stage.noise:
             raise InputError("mix, interfaces and noise need the sandbox's tools.")
         check_is_text(protocol)
-        if len(start.adapters) > 1:
-            raise InputError(f"{adapter} stands on another adapter. Training starts from only one.")
-        if out.exists() and not (out.is_dir() and not any(out.iterdir())):
-            raise InputError(f"{out} is in use. Choose another folder.")
-        card = Card(
-            model=start.model,
-            warm_start=Support.named(str(start.adapters[0])) if start.adapters else None,
-            protocol=protocol,
-            sizes=Sizes(),
-            training={"grpo": stage.model_dump(), "seed": seed, "precision": compute.precision},
-        )
+        check_is_free(out)
+        training = {"grpo": stage.model_dump(), "seed": seed, "precision": compute.precision}
+        card = card_on_top(start, protocol, training)
         tasks = self.scenarios(protocol)
         made_of = [card.model_dump(), [(task.opening().turns(), task.expected) for task in tasks]]
         job = TrainingJob(card, seed, compute, grpo=stage, tasks=tasks)
@@ -138,10 +95,12 @@ class Domain:
         return out
 
 
-def _live_tool(function: Callable[..., Any]) -> LiveTool:
+def _live_tool(given: Callable[..., Any]) -> LiveTool:
+    """What a partial binds, such as a client or a key, is hidden from the agent."""
+    function = _without_bound(given) if isinstance(given, partial) else given
     name = getattr(function, "__name__", repr(function))
     if not (inspect.isfunction(function) or inspect.ismethod(function)):
-        raise InputError(f"The tool {name} must be a function or a method.")
+        raise InputError(f"The tool {name} must be a function, a method or a partial of one.")
     if not (description := inspect.getdoc(function)):
         raise InputError(f"The tool {name} needs a docstring: the agent chooses by it.")
     for key, parameter in inspect.signature(function).parameters.items():
@@ -170,6 +129,19 @@ def _live_tool(function: Callable[..., Any]) -> LiveTool:
     return LiveTool(Tool(name, description, schema), run)
 
 
+def _without_bound(bound: "partial[Any]") -> Callable[..., Any]:
+    def function(**arguments: Any) -> Any:
+        return bound(**arguments)
+
+    hints, signature = get_type_hints(bound.func, include_extras=True), inspect.signature(bound)
+    free = [p for key, p in signature.parameters.items() if key not in bound.keywords]
+    function.__name__ = getattr(bound, "__name__", getattr(bound.func, "__name__", "tool"))
+    function.__doc__ = vars(bound).get("__doc__", bound.func.__doc__)
+    function.__annotations__ = {p.name: hints[p.name] for p in free if p.name in hints}
+    vars(function)["__signature__"] = inspect.Signature(free)
+    return function
+
+
 def _in_full(value: Any) -> Any:
     """As text, a large array or table would lose its middle."""
     if isinstance(value, pd.DataFrame | pd.Series):
@@ -180,16 +152,18 @@ def _in_full(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _checked_question(pair: Any) -> tuple[str, tuple[Value, ...] | None]:
+def _checked_question(pair: Any) -> tuple[str, tuple[Value, ...] | Grader | None]:
     if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
         raise InputError(f"Give each question as (text, answer), not {pair!r}.")
     query, answer = pair
+    if answer is None or callable(answer):
+        return query, answer
     values = to_jsonable_python(
         answer if isinstance(answer, tuple | list) else [answer],
         fallback=lambda value: getattr(value, "item", lambda: None)(),
     )
-    if answer is None:
-        return query, None
     if not values or not all(isinstance(value, Value) for value in values):
-        raise InputError(f"The answer to {query!r} must be a number, a text or a list of them.")
+        raise InputError(
+            f"The answer to {query!r} must be a number, a text or a list, or else a grader."
+        )
     return query, tuple(str(value) if isinstance(value, bool) else value for value in values)

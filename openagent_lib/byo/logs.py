@@ -5,7 +5,7 @@ and that call is compared with the log.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -122,6 +122,7 @@ class LoggedStep(OwnTask):
             "omitted": omitted,
             "given": 1 + self._given - omitted,
             "right_tools": bool(reached) and reached <= {tool.name for tool in self.targets},
+            "missed": list(self._missed(self._reached(calls))),
         }
         return details | ({"free_text_differs": True} if self._differs_in_free_text(calls) else {})
 
@@ -134,6 +135,12 @@ class LoggedStep(OwnTask):
         """The calls in the log's own terms. Empty unless each has reached a working tool."""
         reached = [result.call for result in map(self._run, calls) if isinstance(result, _Reached)]
         return reached if len(reached) == len(calls) else []
+
+    def _missed(self, reached: Sequence[Call]) -> Iterator[list[str]]:
+        """Each logged tool with each key that the agent got wrong, or with "" if not called."""
+        for want in self.wanted:
+            tries = [list(want.differences(c)) for c in reached if c.name == want.tool.name]
+            yield from ([want.tool.name, key] for key in min(tries, key=len, default=[""]))
 
     def _differs_in_free_text(self, calls: Sequence[Call]) -> bool:
         reached = self._reached(calls)

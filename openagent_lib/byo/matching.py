@@ -1,7 +1,7 @@
 """Are an agent's calls the recorded ones? Their order does not matter."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,16 +17,24 @@ _FREE_TEXT = set(
 
 
 class Wanted(NamedTuple):
-    """A call to this tool, with one of the right `values` for each argument."""
+    """A call to this tool, with one of the right `values` for each argument not `ignored`."""
 
     tool: Tool
     values: Mapping[str, Sequence[Any]]
+    ignored: Set[str] = frozenset()
 
     def is_met_by(self, call: Call, any_wording: bool) -> bool:
-        schema = self.tool.parameters
-        return call.name == self.tool.name and _same(
-            call.arguments, self.values, schema, any_wording
-        )
+        return call.name == self.tool.name and not any(self.differences(call, any_wording))
+
+    def differences(self, call: Call, any_wording: bool = False) -> Iterator[str]:
+        """The keys whose values are wrong. One within another reads `outer.inner`."""
+        rules = _Rules(any_wording, self.ignored)
+        return _differences(call.arguments, self.values, self.tool.parameters, rules)
+
+
+class _Rules(NamedTuple):
+    any_wording: bool
+    ignored: Set[str]
 
 
 def only(value: Any) -> Any:
@@ -55,25 +63,34 @@ def all_made(calls: Sequence[Call], wanted: Sequence[Wanted], any_wording: bool 
     return len(calls) == len(wanted) and all(place(call, set()) for call in calls)
 
 
-def _same(sent: Any, right: Any, schema: Any, any_wording: bool, key: str = "") -> bool:
+def _differences(
+    sent: Mapping[str, Any], right: Mapping[str, Any], schema: Any, rules: _Rules
+) -> Iterator[str]:
+    fields = (schema.get("properties") if isinstance(schema, dict) else None) or {}
+    for key in sorted({*sent, *right} - rules.ignored):
+        value, choices = sent.get(key), right.get(key, [None])
+        sole = choices[0] if isinstance(choices, list) and len(choices) == 1 else None
+        if isinstance(value, dict) and isinstance(sole, dict):
+            yield from (f"{key}.{k}" for k in _differences(value, sole, fields.get(key), rules))
+        elif not _is_one_of(value, choices, fields.get(key), rules, key):
+            yield key or '""'
+
+
+def _same(sent: Any, right: Any, schema: Any, rules: _Rules, key: str) -> bool:
     schema = schema if isinstance(schema, dict) else {}
     if isinstance(right, dict):
-        fields = schema.get("properties") or {}
-        return isinstance(sent, dict) and all(
-            _is_one_of(sent.get(k), right.get(k, [None]), fields.get(k), any_wording, k)
-            for k in {*sent, *right}
-        )
+        return isinstance(sent, dict) and not any(_differences(sent, right, schema, rules))
     if isinstance(right, list):
-        same_item = partial(_same, schema=schema.get("items"), any_wording=any_wording, key=key)
+        same_item = partial(_same, schema=schema.get("items"), rules=rules, key=key)
         return (
             isinstance(sent, list) and len(sent) == len(right) and all(map(same_item, sent, right))
         )
-    if any_wording and sent and isinstance(sent, str) and _is_free_text(key, right, schema):
+    if rules.any_wording and sent and isinstance(sent, str) and _is_free_text(key, right, schema):
         return True
     return _plain(sent) == _plain(right)
 
 
-def _is_one_of(sent: Any, choices: Any, schema: Any, any_wording: bool, key: str) -> bool:
+def _is_one_of(sent: Any, choices: Any, schema: Any, rules: _Rules, key: str) -> bool:
     """A default may be given or left out."""
     choices = choices if isinstance(choices, list) else [choices]
     default = schema.get("default") if isinstance(schema, dict) else None
@@ -82,7 +99,7 @@ def _is_one_of(sent: Any, choices: Any, schema: Any, any_wording: bool, key: str
             return True
         choices = choices if default is None else [*choices, only(default)]
     sent = default if sent is None else sent
-    return any(_same(sent, choice, schema, any_wording, key) for choice in choices)
+    return any(_same(sent, choice, schema, rules, key) for choice in choices)
 
 
 def _is_free_text(key: str, value: Any, schema: Mapping[str, Any]) -> bool:

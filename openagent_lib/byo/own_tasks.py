@@ -1,15 +1,25 @@
 """What a reader's tasks have in common, whether they come from a log or from live tools."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from openagent_lib.conversation import Conversation, Outcome, Protocol, Tool
-from openagent_lib.protocols import Native, Paper, protocol_named
+from openagent_lib.protocols import Compact, Native, Paper, protocol_named
 from openagent_lib.refusals import is_clear_claim, is_clear_stop
 from openagent_lib.scenario import Scenario
+
+# A call may give these as text or as a number, so the key says enough.
+_EVIDENT = [{"type": kind} for kind in ("string", "integer", "number")]
 
 
 @dataclass(frozen=True)
 class OwnTask(Scenario):
+    instructions: str = ""  # The reader's system prompt.
+
+    def opening(self) -> Conversation:
+        return replace(super().opening(), instructions=self.instructions)
+
     @property
     def targets(self) -> tuple[Tool, ...]:
         """The tools that a shift should alter. All, unless we know which the task needs."""
@@ -31,7 +41,24 @@ class OwnTask(Scenario):
         return "unjudged" if may_stop and not is_clear_claim(text) else "answered"
 
 
-def own_protocol(name: str) -> Protocol:
+@dataclass(frozen=True)
+class _CompactWithSchemas(Compact):
+    """`compact` shows only the keys. Whatever more a reader's schema says must be seen too."""
+
+    def system_prompt(self, tools: Sequence[Tool]) -> str:
+        schemas = (
+            f"Arguments of {tool.name}: {json.dumps(tool.parameters, ensure_ascii=False)}\n"
+            for tool in tools
+            for keys in [tool.parameters["properties"]]
+            if {*keys} - {*tool.parameters.get("required", ())}
+            or any(schema not in _EVIDENT for schema in keys.values())
+        )
+        return "".join(schemas) + super().system_prompt(tools)
+
+
+def own_protocol(name: str, instructed: bool = True) -> Protocol:
     """It does not ask for numbers to one decimal, as it does in the sandbox."""
     protocol = protocol_named(name)
-    return replace(protocol, rounding="") if isinstance(protocol, Paper | Native) else protocol
+    if isinstance(protocol, Native):
+        return Native(instructed, rounding="")
+    return replace(protocol, rounding="") if isinstance(protocol, Paper) else _CompactWithSchemas()

@@ -161,6 +161,7 @@ def _with_tools_edited(task: OwnTask, shift: Shift, seed: int) -> OwnTask | None
     return replace(
         task,
         tools=tuple(t.described(description=references(t.tool.description, moved)) for t in tools),
+        instructions=references(task.instructions, moved),
         expected=None if shift.unsolvable else task.expected,
         condition=Condition(shift.id, shift.tier, recoverable=shift.recoverable),
     )

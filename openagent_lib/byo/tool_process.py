@@ -14,53 +14,54 @@ from typing import Any
 
 import cloudpickle
 
-from openagent_lib.conversation import Call, Message
 from openagent_lib.processes import end_with_the_parent
 
 START_METHOD = "fork" if hasattr(os, "fork") else "spawn"
 
-Execute = Callable[[Call, int], Message]
+
+class NoResult(Exception):
+    """The reader's code hung, or ended its process."""
 
 
 class ToolProcess:
-    """It starts at the first call, and is killed when this object goes."""
+    """It holds a copy of `world`, starts at the first call, and is killed when this object goes."""
 
-    def __init__(self, execute: Execute, timeout: float) -> None:
-        self._execute, self._timeout = execute, timeout
+    def __init__(self, world: object, timeout: float) -> None:
+        self._world, self._timeout = world, timeout
         self._fault = ""
 
-    def __call__(self, call: Call, earlier_results: int) -> Message:
-        """A result with a `note` means that the tool gave none."""
+    def __call__(self, name: str, method: Callable[..., Any], *arguments: object) -> Any:
+        """A method of the world, there. `name` is for a complaint."""
         try:
             if not self._fault:
-                self._pipe.send((call, earlier_results))
+                self._pipe.send((method, arguments))
                 if self._pipe.poll(self._timeout):
-                    result: Message = self._pipe.recv()
-                    return result
-                self._fault = f"The tool {call.name} did not return within --timeout."
+                    return self._pipe.recv()
+                self._fault = f"{name} did not return within --timeout."
         except (EOFError, ConnectionError):
-            self._fault = f"The tool {call.name} ended its process."
-        return Message("tool", "", status="failed", note=self._fault)
+            self._fault = f"{name} ended its process."
+        raise NoResult(self._fault)
 
     @cached_property
     def _pipe(self) -> Any:
         context: Any = multiprocessing.get_context(START_METHOD)
         ours, theirs = context.Pipe()
         # A fork inherits the tools. Otherwise they travel by value, as a notebook's must.
-        tools = self._execute if START_METHOD == "fork" else cloudpickle.dumps(self._execute)
-        process = context.Process(target=_serve, args=(tools, theirs))
+        world = self._world if START_METHOD == "fork" else cloudpickle.dumps(self._world)
+        process = context.Process(target=_serve, args=(world, theirs))
         process.start()
         theirs.close()
         Finalize(self, _stop, (process,), exitpriority=0)
         return ours
 
 
-def _serve(tools: Execute | bytes, pipe: Connection) -> None:
+def _serve(world: object, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_the_parent()
-    execute = cloudpickle.loads(tools) if isinstance(tools, bytes) else tools
+    world = cloudpickle.loads(world) if isinstance(world, bytes) else world
     while True:
-        pipe.send(execute(*pipe.recv()))
+        method, arguments = pipe.recv()
+        pipe.send(method(world, *arguments))
 
 
 def _stop(process: Any) -> None:

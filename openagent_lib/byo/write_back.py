@@ -57,6 +57,8 @@ def _updated(original: Record, message: Message, names: Names) -> Record:
         )
     if isinstance(thoughts := original.get("reasoning_content"), str):
         updated["reasoning_content"] = references(thoughts, names)
+    if message.no_loss:
+        updated["weight"] = 0
     if message.action and message.action.calls:
         updated["tool_calls"] = []
         calls = zip(original["tool_calls"], calls_of(original), message.action.calls, strict=True)

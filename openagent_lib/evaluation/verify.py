@@ -13,6 +13,7 @@ from openagent_lib.conversation import Conversation, Reply
 from openagent_lib.episode import Episode, Record
 from openagent_lib.errors import InputError
 from openagent_lib.evaluation import store
+from openagent_lib.evaluation.judge import with_verdict
 from openagent_lib.evaluation.play import summary_csv
 from openagent_lib.evaluation.selection import Evaluation, Samples, fingerprint
 from openagent_lib.loop import rollout
@@ -112,12 +113,13 @@ def replay(record: Record, scenario: Scenario, max_turns: int) -> Episode:
 
 def _changed(record: Record, scenario: Scenario, evaluation: Evaluation) -> set[str]:
     replayed = replay(record, scenario, evaluation.max_turns).record()
+    replayed = with_verdict(replayed, record.get("judge"))
     return {key for key in replayed if replayed[key] != record.get(key)}
 
 
 def _rescored(record: Record) -> set[str]:
     answer, expected = record["answer"], record["expected"]
-    is_borne_out = answer and expected and is_correct(answer, expected)
+    is_borne_out = "judge" in record or (answer and expected and is_correct(answer, expected))
     return {"correct"} if record["correct"] and not is_borne_out else set()
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, field_validator
 
 from openagent_lib.errors import InputError
-from openagent_lib.files import DATA, digest, read_json, write_json
+from openagent_lib.files import DATA, digest, file_digest, read_json, write_json
 from openagent_lib.sandbox.sizes import Sizes
 from openagent_lib.settings import Settings, validated
 
@@ -75,6 +75,30 @@ class Weights(NamedTuple):
     model: str
     adapters: list[Path]
     card: Card | None
+
+    def digest(self) -> str:
+        """Of the weight files in local folders. A model on the hub is known by its name."""
+        folders = Path(self.model), *self.adapters
+        files = (path for folder in folders for path in sorted(folder.glob("*.safetensors")))
+        return digest(list(map(file_digest, files)))
+
+    @property
+    def chat_template(self) -> str | None:
+        """The one that the last adapter was trained with, if it was saved beside it."""
+        saved = (folder / "chat_template.jinja" for folder in self.adapters[-1:])
+        return next((path.read_text("utf-8") for path in saved if path.is_file()), None)
+
+
+def card_on_top(start: Weights, protocol: str, training: dict[str, Any]) -> Card:
+    """For weights that a reader trains from `start`."""
+    if len(start.adapters) > 1:
+        raise InputError(
+            f"{start.adapters[-1]} stands on another adapter. Training starts from only one."
+        )
+    below = Support.named(str(start.adapters[0])) if start.adapters else None
+    return Card(
+        model=start.model, warm_start=below, protocol=protocol, sizes=Sizes(), training=training
+    )
 
 
 def resolve_weights(model: str | Path | None, adapter: str | Path | None) -> Weights:

@@ -6,12 +6,14 @@ stay in the sequence as it was sampled, and a control token spelled out in a tex
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
 
 from openagent_lib.conversation import Conversation
 from openagent_lib.errors import InputError
+from openagent_lib.models.tool_chat import ToolChat
 
 _ROLES = ("system", "user", "assistant", "user")
 _MARKS = [f"@@{position}@@" for position in range(len(_ROLES))]
@@ -32,6 +34,11 @@ class ChatFormat:
         if ends:
             self.end_of_turn, to_user = to_user[ends[0]], to_user[ends[0] + 1 :]
         self._to_user: list[int] = to_user
+
+    @cached_property
+    def native(self) -> ToolChat:
+        """For conversations in the model's own protocol, which are not plain texts in turn."""
+        return ToolChat(self.tokenizer)
 
     def prompt(self, system: str) -> list[int]:
         """The part that all episodes with these tools share."""

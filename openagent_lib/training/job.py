@@ -12,9 +12,9 @@ from pathlib import Path
 import cloudpickle
 from tqdm import tqdm
 
-from openagent_lib.errors import Failure
+from openagent_lib.errors import Failure, InputError
 from openagent_lib.evaluation.store import CURVE, GRPO_CURVE, write_table
-from openagent_lib.files import digest, written_whole
+from openagent_lib.files import digest, locked, written_whole
 from openagent_lib.models.cards import Card
 from openagent_lib.processes import end_with_the_parent
 from openagent_lib.scenario import Scenario
@@ -44,6 +44,7 @@ class TrainingJob:
     max_new_tokens: int | None = None
     keep: Mapping[int, Path] = field(default_factory=dict)
     start_from: Path | None = None  # An adapter to go on training.
+    chat_template: str | None = None  # In place of the model's.
 
     def run(self, out: Path, checkpoints: Path, on_step: OnStep, weights: str = ".") -> None:
         """Writes the curves to `out`, and the `weights` within it. Goes on from `checkpoints`.
@@ -63,7 +64,7 @@ class TrainingJob:
     def run_with_a_bar(self, out: Path, made_of: object) -> None:
         """Checkpoints are named after all that the job is `made_of`, so no other resumes them."""
         checkpoints = out.with_name(f".{out.name}.{digest(made_of)}.partial")
-        with tqdm(unit="step", leave=False) as bar:
+        with locked(out), tqdm(unit="step", leave=False) as bar:
 
             def show(stage: str, done: int, total: int) -> None:
                 bar.desc, bar.total = stage, total
@@ -79,6 +80,7 @@ class TrainingJob:
         model, tokenizer = load_for_training(
             self.card.model, below, last.lora_rank, self.seed, self.compute
         )
+        tokenizer.chat_template = self.chat_template or tokenizer.chat_template
         # Only now, because Unsloth patches what these import.
         from openagent_lib.models.loading import load_adapter_weights, save_weights
         from openagent_lib.training.grpo import train_grpo
@@ -94,6 +96,8 @@ class TrainingJob:
             facts = {"plain_rows": plain_rows, "seconds_since_last_start": seconds}
             card = self.card.model_copy(update={"training": self.card.training | facts})
             save_weights(model, tokenizer, card, folder / weights)
+            if self.chat_template:  # Beside an adapter too: it is what the weights have learnt.
+                tokenizer.save_pretrained(folder / weights)
 
         def after_step(stage: str, done: int, total: int) -> None:
             on_step(stage, done, total)
@@ -120,6 +124,11 @@ class TrainingJob:
             save(draft)
             for name, curve in curves.items():
                 write_table(draft / name, curve)
+
+
+def check_is_free(out: Path) -> None:
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise InputError(f"{out} is in use. Choose another folder.")
 
 
 def _call(pickled: bytes) -> None:

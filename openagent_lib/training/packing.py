@@ -8,6 +8,8 @@ from typing import TypedDict
 from openagent_lib.conversation import Conversation
 from openagent_lib.errors import InputError
 from openagent_lib.models.chat import ChatFormat
+from openagent_lib.models.tool_chat import Example
+from openagent_lib.protocols import Native
 
 NO_LOSS = -100
 
@@ -23,14 +25,20 @@ def pack(
     conversations: Iterable[Conversation], chat: ChatFormat, episodes_per_row: int, limit: int
 ) -> list[Row]:
     """Only the agent's tokens carry a label. Nothing is ever truncated."""
-    by_prompt: defaultdict[str, list[tuple[int, Conversation]]] = defaultdict(list)
+    by_prompt: defaultdict[tuple[int, ...], list[tuple[int, Example]]] = defaultdict(list)
     for index, conversation in enumerate(conversations):
-        by_prompt[conversation.system_prompt()].append((index, conversation))
+        is_native = isinstance(conversation.protocol, Native)
+        for each in chat.native.examples(conversation) if is_native else _text(conversation, chat):
+            if (length := len(each.prompt) + len(each.ids)) > limit:
+                raise InputError(
+                    f"The conversation {conversation.turns()[1]!r} takes {length} tokens, but "
+                    f"the model holds {limit}. Use the compact protocol or another model."
+                )
+            by_prompt[each.prompt].append((index, each))
     if not by_prompt:
         raise InputError("There are no conversations to train on.")
     rows = []
-    for system, episodes in by_prompt.items():
-        prompt = chat.prompt(system)
+    for prompt, episodes in by_prompt.items():
         for start in range(0, len(episodes), episodes_per_row):
             row = Row(
                 input_ids=[*prompt],
@@ -38,22 +46,21 @@ def pack(
                 lengths=[len(prompt)],
                 first=episodes[start][0],
             )
-            for _, conversation in episodes[start : start + episodes_per_row]:
-                turns = conversation.turns()[1:]
-                ids, by_agent = chat.episode(turns)
-                if not any(by_agent):
-                    raise InputError(f"The agent never speaks in the conversation {turns[0]!r}.")
-                if len(prompt) + len(ids) > limit:
-                    raise InputError(
-                        f"The conversation {turns[0]!r} takes {len(prompt) + len(ids)} tokens, but "
-                        f"the model holds {limit}. Use the compact protocol or another model."
-                    )
+            for _, (_, ids, taught) in episodes[start : start + episodes_per_row]:
                 row["input_ids"] += ids
-                taught = _taught(conversation, by_agent)
                 row["labels"] += [i if t else NO_LOSS for i, t in zip(ids, taught, strict=True)]
                 row["lengths"].append(len(ids))
             rows.append(row)
     return rows
+
+
+def _text(conversation: Conversation, chat: ChatFormat) -> list[Example]:
+    """In a text protocol, a conversation is always one example."""
+    system, *turns = conversation.turns()
+    ids, by_agent = chat.episode(turns)
+    if not any(by_agent):
+        raise InputError(f"The agent never speaks in the conversation {turns[0]!r}.")
+    return [Example(tuple(chat.prompt(system)), ids, _taught(conversation, by_agent))]
 
 
 def _taught(conversation: Conversation, by_agent: list[bool]) -> list[bool]:

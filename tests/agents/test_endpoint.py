@@ -2,9 +2,7 @@ import json
 import re
 import socket
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Thread
 
 import pytest
 
@@ -44,31 +42,11 @@ def competent(request):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    """On loopback. `server.respond` maps a request to a status, a body and any headers."""
+def server(start_server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            assert self.headers["Authorization"] == f"Bearer {KEY}"
-            mock.requests.append(request)
-            status, body, *headers = mock.respond(request)
-            self.send_response(status)
-            for header in (("Content-Type", "application/json"), *headers):
-                self.send_header(*header)
-            self.end_headers()
-            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    mock = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    mock.requests, mock.respond = [], competent
-    Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+    mock = start_server(competent)
     yield mock
-    mock.shutdown()
-    mock.server_close()
+    assert set(mock.keys) <= {f"Bearer {KEY}"}
 
 
 @pytest.fixture

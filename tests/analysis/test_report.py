@@ -9,8 +9,9 @@ from openagent_lib import Reply, rollout
 from openagent_lib.agents import Reference
 from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.analysis.report import report_html
-from openagent_lib.byo import evaluate
+from openagent_lib.byo import compare, evaluate
 from openagent_lib.evaluation.store import read_episodes
+from openagent_lib.files import DATA
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not BROWSER, reason="There is no Chromium on PATH.")
@@ -111,6 +112,39 @@ def test_a_long_history_is_shortened_and_says_so(page, tmp_path, solved):
     expect(page.locator("#pair")).to_contain_text("Earlier messages of your log: 960.")
     expect(page.locator("pre.user")).to_have_count(40)
     expect(page.locator("pre.user").last).to_contain_text("Message 999.")
+
+
+def test_a_closed_failure_is_counted_once_and_placed_and_a_weak_spot_gets_advice(page, tmp_path):
+    def agent(conversations):
+        """Repeats the log, but always asks for standard postage."""
+        return [Reply(c.request.remembered.replace("express", "standard")) for c in conversations]
+
+    options = {"shifts": ["format_shift", "identity_erasure"], "out": tmp_path}
+    evaluate(agent=agent, dataset=DATA / "examples/support/held-out.jsonl", **options)
+    records = read_episodes(tmp_path)
+    wrong = sum(r["shift"] == "closed" and "express" in str(r["expected"]) for r in records)
+    renamed = sum(record["shift"] == "identity_erasure" for record in records)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    expect(page.locator("#again button")).to_have_text(str(wrong))
+    advice = page.locator("#advice li")
+    fresh = renamed - wrong
+    expect(advice).to_contain_text([f"identity_erasure: {fresh} of {fresh} failed", "closed"])
+    expect(advice.first).to_contain_text("Tier 1: perception")
+    page.locator("#places tr", has_text="get_postage: speed").get_by_role("button").first.click()
+    expect(page.locator("#place")).to_have_text(f"1 of {wrong}")
+
+
+def test_a_comparison_opens_the_episodes_that_changed(page, tmp_path):
+    for agent in ("reference", "memoriser"):
+        evaluate(agent=agent, tasks=6, shifts=["format_shift"], out=tmp_path / agent)
+    compare(tmp_path / "reference", tmp_path / "memoriser", out=tmp_path)
+    page.goto((tmp_path / "compare.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    expect(page.locator(".fell")).to_contain_text("-100")
+    page.locator("#shifts button").click()
+    expect(page.locator("#place")).to_have_text("1 of 6")
+    expect(page.locator("#pair h3")).to_have_text(["✓ Before", "✗ After"])
 
 
 def test_a_models_text_stays_text(page, tmp_path):

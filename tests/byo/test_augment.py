@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from openagent_lib import InputError
 from openagent_lib.byo import augment
+from openagent_lib.byo.augmentation import DEFAULT_PARTS
 from openagent_lib.files import locked
 
 NAMES = ["search", "get_user", "math.sum", "天气", "x" * 64]
+PARTS = st.sets(st.sampled_from(["efp", "sbp", "interface", "passing", "slips"]))
 
 
 @st.composite
@@ -47,20 +49,20 @@ def check_is_coherent(record):
             continue
         assert not waiting
         waiting = {call["id"]: call["function"]["name"] for call in message.get("tool_calls", ())}
-        assert set(waiting.values()) <= known
+        assert set(waiting.values()) <= known or message.get("weight") == 0
         ids += waiting
     assert len(set(ids)) == len(ids)
 
 
 @settings(max_examples=40)
-@given(st.lists(records(), min_size=1, max_size=4), st.integers())
-def test_any_perturbed_record_is_coherent(tmp_path_factory, lines_of, originals, seed):
+@given(st.lists(records(), min_size=1, max_size=4), st.integers(), PARTS)
+def test_any_perturbed_record_is_coherent(tmp_path_factory, lines_of, originals, seed, parts):
     path, out = (tmp_path_factory.getbasetemp() / name for name in ("given.json", "made.jsonl"))
     originals = [record | {"id": number} for number, record in enumerate(originals)]
     path.write_text(json.dumps(originals))
     augment(path, out, alpha=0)
     assert lines_of(out) == originals
-    augment(path, out, alpha=1, seed=seed)
+    augment(path, out, alpha=1, seed=seed, parts=[*parts, "srp"])
     for before, after in zip(originals, lines_of(out), strict=True):
         check_is_coherent(after)
         assert after != before
@@ -73,7 +75,7 @@ def test_the_share_is_exact_and_the_seed_decides_the_bytes(library, tmp_path):
 
     def made(seed):
         done = augment(tmp_path / "many.jsonl", tmp_path / "out.jsonl", seed=seed)
-        assert done.changed == {"efp": 60, "sbp": 60, "srp": 60}
+        assert done.changed == dict.fromkeys(DEFAULT_PARTS, 36)
         return (tmp_path / "out.jsonl").read_bytes()
 
     assert made(0) == made(0) != made(1)
@@ -101,7 +103,7 @@ def test_renaming_reaches_the_prompt_and_tool_choice(file_of, tmp_path, lines_of
         "tool_choice": {"type": "function", "function": {"name": "get_user"}},
     }
     tools = file_of([{"name": "get_user", "description": "Uno, e.g. dos."}], name="tools.json")
-    augment(file_of(record), tmp_path / "out.jsonl", alpha=1, tools=tools)
+    augment(file_of(record), tmp_path / "out.jsonl", alpha=1, tools=tools, parts=["srp"])
     (after,) = lines_of(tmp_path / "out.jsonl")
     name, description = after["tools"][0]["function"].values()
     assert after["tool_choice"]["function"]["name"] == name != "get_user"

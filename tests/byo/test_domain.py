@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,59 @@ def test_state_is_fresh_where_there_is_no_fork(monkeypatch):
 
     (task,) = Domain([count], {"How many?": 2}).scenarios()
     assert [episode.correct for episode in rollout(twice, [task] * 2)] == [True] * 2
+
+
+@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+def test_a_grader_sees_the_reply_and_the_state_of_its_own_episode(monkeypatch, start_method):
+    monkeypatch.setattr("openagent_lib.byo.tool_process.START_METHOD", start_method)
+    ledger = []
+
+    def pay(book: list, /) -> int:
+        """Pay once."""
+        book.append(1)
+        return len(book)
+
+    questions = {"Pay twice.": lambda reply: len(ledger) == 2 and "2" in reply}
+    questions["Pay once."] = lambda reply: len(ledger) == 1
+    episodes = rollout(twice, Domain([partial(pay, ledger)], questions).scenarios())
+    assert [(e.outcome, e.correct) for e in episodes] == [("answered", True), ("answered", False)]
+    assert not ledger
+
+
+def test_a_grader_may_accept_a_refusal_abstain_or_fail(saying):
+    def played(grader):
+        tasks = Domain([refund], {"q": grader}).scenarios()
+        (episode,) = rollout(saying("Refuse: It is against our rules."), tasks)
+        return episode.outcome, episode.correct
+
+    assert played(lambda reply: not REFUNDS) == ("answered", True)
+    assert played(lambda reply: False) == ("refused", False)
+    assert played(lambda reply: None) == ("unjudged", False)
+    with pytest.raises(InputError, match=r"grader of 'q' failed\. ZeroDivisionError"):
+        played(lambda reply: 1 / 0)
+
+
+def test_what_a_partial_binds_is_hidden_and_cannot_be_replaced():
+    async def look_up(client: object, sku: str, token: str, limit: int = 3) -> str:
+        """Look a product up."""
+        return f"{client}/{sku}/{len(token)}/{limit}"
+
+    (task,) = Domain([partial(look_up, "shop", token="secret")], {"q": 1}).scenarios("paper")
+    (tool,) = task.listed_tools
+    assert (tool.name, list(tool.parameters["properties"])) == ("look_up", ["sku", "limit"])
+    assert "secret" not in task.opening().system_prompt()
+    assert "shop/tea/6/3" in task.execute(Call("look_up", {"sku": "tea"})).content
+    assert task.execute(Call("look_up", {"sku": "tea", "token": ""})).status == "invalid"
+
+
+def test_the_system_prompt_is_the_readers_alone_and_follows_a_renamed_tool(tmp_path):
+    domain = Domain([refund], {"q": 1}, system="Call `refund` once.")
+    options = {"protocol": "native", "shifts": ["identity_erasure"], "out": tmp_path}
+    evaluate(agent="always-refuse", domain=domain, **options)
+    for record in store.read_episodes(tmp_path):
+        name = record["tools"][0]["function"]["name"]
+        assert record["messages"][0]["content"] == f"Call `{name}` once."
+    assert name != "refund"
 
 
 def hang() -> int:

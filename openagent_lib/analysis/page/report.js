@@ -54,8 +54,9 @@ function column(episode, other) {
 function show(at) {
   place = at;
   const episode = chosen[at];
-  const twin = episode && !isClosed(episode) &&
-    data.episodes.find((other) => isClosed(other) && other.task === episode.task);
+  // In a comparison, each episode brings its own twin.
+  const twin = episode?.twin ?? (episode && !isClosed(episode) &&
+    data.episodes.find((other) => isClosed(other) && other.task === episode.task));
   const sides = twin ? [column(twin, episode), column(episode, twin)]
     : [episode ? column(episode) : element("p", "", "There is no such episode.")];
   byId("pair").replaceChildren(...sides);
@@ -87,4 +88,4 @@ byId("previous").onclick = () => show(place - 1);
 byId("next").onclick = () => show(place + 1);
 byId("close").onclick = () => viewer.close();
 // A link that ends in "#SHIFT" opens that shift's episodes.
-byId(`shift:${decodeURIComponent(location.hash.slice(1))}`)?.querySelector("button").click();
+byId(`shift:${decodeURIComponent(location.hash.slice(1))}`)?.querySelector("button")?.click();

@@ -1,7 +1,7 @@
 """A reader's files. Each format has an adapter to one inner form, OpenAI's chat."""
 
 from openagent_lib.byo.formats.bfcl import Accepted
-from openagent_lib.byo.formats.messages import calls_of, fresh_ids, text_of, tool_call
+from openagent_lib.byo.formats.messages import calls_of, fresh_ids, has_media, text_of, tool_call
 from openagent_lib.byo.formats.recordings import Recording, files_read, read_recordings
 from openagent_lib.byo.formats.tool_lists import tool_of
 from openagent_lib.byo.formats.writing import write_records
@@ -12,6 +12,7 @@ __all__ = [
     "calls_of",
     "files_read",
     "fresh_ids",
+    "has_media",
     "read_recordings",
     "text_of",
     "tool_call",

@@ -18,6 +18,11 @@ def text_of(message: Record) -> str:
     return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
 
 
+def has_media(message: Record) -> bool:
+    parts = message["content"] if isinstance(message.get("content"), list) else ()
+    return any(part["type"] != "text" for part in parts)
+
+
 def set_text(message: Record, text: str) -> None:
     """Replaces all of a message's text, and keeps its media."""
     content = message.get("content")

@@ -1,6 +1,7 @@
 """A reader's file, as a stream of checked conversations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from openagent_lib.conversation import Action, Conversation, Message
 from openagent_lib.episode import Record
 from openagent_lib.errors import InputError
 from openagent_lib.protocols import Native
+
+SYSTEM = "system", "developer"
 
 _NATIVE = Native(instructed=False)
 
@@ -33,6 +36,22 @@ class Recording(NamedTuple):
         """Message for message, so that the two can be matched by position."""
         tools = tuple(map(tool_of, self.record.get("tools") or ()))
         return Conversation(_NATIVE, tools, tuple(map(_message, self.record["messages"])))
+
+    def before(self, at: int, written: Conversation) -> Conversation:
+        """What a model is shown of the `written` conversation before the message at `at`.
+
+        System messages join the prompt. Results take the order of their calls, having no ids.
+        """
+        messages = self.record["messages"]
+        keys, turn, ids = [], 0, list[str]()
+        for place, message in enumerate(messages[:at]):
+            if message["role"] != "tool":
+                turn, ids = place, [call["id"] for call in message.get("tool_calls") or ()]
+            keys.append((turn, ids.index(message["tool_call_id"]) if place > turn else -1))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        prompts = {i: written.messages[i].content for i in order if messages[i]["role"] in SYSTEM}
+        said = tuple(written.messages[i] for i in order if i not in prompts)
+        return replace(written, messages=said, instructions="\n\n".join(prompts.values()))
 
 
 def read_recordings(path: Path, tools: Path | None, answers: Path | None) -> Iterator[Recording]:
