@@ -1,5 +1,5 @@
 # conda env create -f environment.yml
-# The pins are in pyproject.toml. Torch is named here too, because conda-forge has its CPU build.
+# The pins are in constraints.txt. Torch is named here too, because conda-forge has its CPU build.
 name: openagent
 channels:
   - conda-forge
@@ -8,4 +8,5 @@ dependencies:
   - pytorch-cpu=2.13.0
   - pip
   - pip:
+      - --constraint constraints.txt
       - --editable .[models,book,test]

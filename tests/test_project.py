@@ -5,9 +5,11 @@ import sys
 import tomllib
 from collections import defaultdict
 from graphlib import TopologicalSorter
+from itertools import chain
 
 import yaml
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 
 from openagent_lib.files import PROJECT
 from openagent_lib.study.results import RECORDED, Results
@@ -18,23 +20,23 @@ def test_the_library_and_a_scripted_evaluation_load_no_training_package(tmp_path
         "import sys, openagent_lib.cli, openagent_lib.study.reproduce\n"
         "import openagent_lib.agents.endpoint, openagent_lib.byo\n"
         "openagent_lib.byo.evaluate(out=sys.argv[1], tasks=1, agent='reference')\n"
-        "print({'torch', 'trl', 'transformers', 'peft'} & set(sys.modules))"
+        "print({'torch', 'trl', 'transformers', 'peft', 'datasets'} & set(sys.modules))"
     )
     ran = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
     assert ran.stdout.strip() == "set()", ran.stderr
 
 
-def test_conda_installs_the_pins_of_pyproject():
+def test_every_range_has_its_tested_pin_and_conda_installs_those():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    extras = project["optional-dependencies"]
-    pins = project["dependencies"] + [pin for extra in extras.values() for pin in extra]
-    pins.remove("openagent-book[notebook]")
-    assert all(re.fullmatch(r"[\w-]+==[\w.]+", pin) for pin in pins)
+    extras = project["optional-dependencies"].values()
+    wanted = map(Requirement, chain(project["dependencies"], *extras))
+    ranges = {each.name: each.specifier for each in wanted if each.name != project["name"]}
+    pins = dict(re.findall(r"(.+)==(.+)", (PROJECT / "constraints.txt").read_text()))
+    assert pins.keys() == ranges.keys()
+    assert [name for name in pins if pins[name] not in ranges[name]] == []
     *conda, pip = yaml.safe_load((PROJECT / "environment.yml").read_text())["dependencies"]
-    named = ",".join(extra for extra in extras if extra not in ("gpu", "notebook"))
-    assert pip == {"pip": [f"--editable .[{named}]"]}
-    (torch,) = (pin for pin in pins if pin.startswith("torch=="))
-    assert torch.replace("torch==", "pytorch-cpu=") in conda
+    assert pip == {"pip": ["--constraint constraints.txt", "--editable .[models,book,test]"]}
+    assert f"pytorch-cpu={pins['torch']}" in conda
 
 
 def test_the_wheel_holds_every_recorded_run():

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -65,32 +67,49 @@ def test_a_bad_address_is_refused_without_being_repeated(address, tmp_path, monk
     assert address not in str(refusal.value)
 
 
-def test_all_notebooks_begin_with_one_set_up_cell_which_does_nothing_here(monkeypatch):
-    cells = {set_up_cell(p).replace(",gpu", "") for p in (PROJECT / "notebooks").glob("*.ipynb")}
-    (cell,) = cells
-    monkeypatch.setattr(subprocess, "run", lambda *a, **k: pytest.fail("It ran pip."))
-    exec(cell, {})
+def test_all_notebooks_begin_with_one_set_up_cell_which_does_nothing_here():
+    cells = [set_up_cell(path) for path in (PROJECT / "notebooks").glob("*.ipynb")]
+    (cell,) = {re.sub(r"book\[(models,)?notebook(,gpu)?]", "", cell) for cell in cells}
+    exec(cell, {"get_ipython": lambda: pytest.fail("It ran pip.")})
+
+
+@pytest.fixture
+def in_colab(monkeypatch):
+    """Runs a cell where the project is missing, and gives the commands that it ran."""
+
+    def run(cell, pip_works=True):
+        commands = []
+
+        def found(name):
+            return name in ("torch", "numpy") or (
+                name == "openagent_lib" and pip_works and commands
+            )
+
+        monkeypatch.setattr("importlib.util.find_spec", found)
+        monkeypatch.setattr("importlib.metadata.version", {"torch": "2+cu13", "numpy": "1"}.get)
+        exec(cell, {"get_ipython": lambda: SimpleNamespace(system=commands.append)})
+        return list(map(shlex.split, commands))
+
+    return run
 
 
 @pytest.mark.parametrize(
-    ("status", "message"), [(1, "pip failed:\nno such commit"), (0, "Restart the runtime")]
+    ("name", "extras"), [("fragility", "notebook"), ("sft", "models,notebook")]
 )
-def test_the_set_up_cell_installs_the_built_commit_and_says_what_is_wrong(
-    status, message, monkeypatch
+def test_the_set_up_cell_installs_the_built_commit_and_keeps_the_runtimes_packages(
+    name, extras, in_colab
 ):
-    commands = []
+    cell = set_up_cell(PROJECT / f"notebooks/{name}.ipynb", Repository(ADDRESS, "abc123"))
+    wanted = f"openagent-book[{extras}] @ git+{ADDRESS}@abc123"
+    pip = [sys.executable, "-m", "pip", "install"]
+    assert in_colab(cell) == [[*pip, wanted, "torch==2+cu13", "numpy==1"]]
+    with pytest.raises(AssertionError, match="pip failed"):
+        in_colab(cell, pip_works=False)
 
-    def pip(command, **_):
-        commands.append(command)
-        return SimpleNamespace(returncode=status, stderr="no such commit")
 
-    cell = set_up_cell(PROJECT / "notebooks/sandbox.ipynb", Repository(ADDRESS, "abc123"))
-    monkeypatch.setattr(subprocess, "run", pip)
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    monkeypatch.setitem(sys.modules, "numpy", SimpleNamespace(__version__="1.0"))
-    with pytest.raises(RuntimeError, match=message):
-        exec(cell, {})
-    assert [c[-1] for c in commands] == [f"openagent-book[models,notebook] @ git+{ADDRESS}@abc123"]
+def test_without_an_address_the_set_up_cell_says_what_to_type(in_colab):
+    with pytest.raises(AssertionError, match='Type SOURCE = "https://'):
+        in_colab(set_up_cell(PROJECT / "notebooks/sft.ipynb"))
 
 
 def test_a_local_repository_gets_the_host_that_older_pips_need():
