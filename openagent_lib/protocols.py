@@ -18,11 +18,15 @@ ONE_DECIMAL = ", numbers to one decimal"
 
 @dataclass(frozen=True)
 class Paper(Protocol):
-    """Full JSON schemas, and actions in tags."""
+    """Full JSON schemas, and actions in tags.
+
+    A call may also have the keys that Qwen was trained on, unless its syntax is what is tested.
+    """
 
     name: ClassVar[str] = "paper"
     arguments_key: str = "args"
     rounding: str = ONE_DECIMAL
+    strict: bool = False
 
     def system_prompt(self, tools: Sequence[Tool]) -> str:
         schemas = "\n".join(json.dumps(tool.schema(), ensure_ascii=False) for tool in tools)
@@ -44,7 +48,9 @@ class Paper(Protocol):
 
     def read(self, text: str, tools: Sequence[Tool] = ()) -> Action:
         if "tool_call>" in text:
-            return _tagged_calls(text, "tool", self.arguments_key)
+            names = ["tool"] if self.strict else ["tool", "name"]
+            keys = [self.arguments_key] if self.strict else [self.arguments_key, "arguments"]
+            return _tagged_calls(text, names, keys)
         for kind in dict.fromkeys(re.findall("<(answer|ask|refuse)>", text)):
             remark, _, rest = text.partition(f"<{kind}>")
             inside, closed, _ = rest.partition(f"</{kind}>")
@@ -56,7 +62,7 @@ class Paper(Protocol):
         return f"Observation: {result}"
 
     def with_changed_syntax(self) -> Protocol:
-        return replace(self, arguments_key="arguments")
+        return replace(self, arguments_key="arguments", strict=True)
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,7 @@ class Native(Protocol):
 
     def read(self, text: str, tools: Sequence[Tool] = ()) -> Action:
         if "tool_call>" in text:
-            return _tagged_calls(text, "name", "arguments")
+            return _tagged_calls(text, ["name"], ["arguments"])
         if any(name in (tool.name for tool in tools) for name in _NAMED_IN_A_CALL.findall(text)):
             return Action("malformed_call")
         return _with_key_word(text) or _spoken("refuse" if is_clear_stop(text) else "answer", text)
@@ -158,11 +164,17 @@ def _after(remark: str, lines: list[str]) -> str:
     return "\n".join([remark, *lines] if remark else lines)
 
 
-def _tagged_calls(text: str, name_key: str, arguments_key: str) -> Action:
+def _tagged_calls(text: str, name_keys: list[str], arguments_keys: list[str]) -> Action:
+    def parse(source: str) -> Call:
+        body = json.loads(source)
+        name, arguments = (
+            next((key for key in keys if key in body), keys[0])
+            for keys in (name_keys, arguments_keys)
+        )
+        return json_call(source, name, arguments)
+
     sources, remark = untagged(text)
-    if "tool_call>" in remark:
-        return Action("malformed_call")
-    return _calls(sources, lambda source: json_call(source, name_key, arguments_key), remark)
+    return Action("malformed_call") if "tool_call>" in remark else _calls(sources, parse, remark)
 
 
 def _with_key_word(text: str) -> Action | None:

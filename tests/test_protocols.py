@@ -31,6 +31,14 @@ def test_the_changed_syntax_rejects_the_old_one(protocol):
     assert changed.system_prompt([]) != protocol.system_prompt([])
 
 
+@pytest.mark.parametrize("keys", [("name", "arguments"), ("name", "args"), ("tool", "arguments")])
+def test_qwens_keys_are_accepted_unless_the_syntax_is_what_is_tested(keys):
+    text = '<tool_call>\n{{"{}": "brew", "{}": {{"cups": 1}}}}\n</tool_call>'.format(*keys)
+    assert Paper().read(text).calls == (Call("brew", {"cups": 1}),)
+    is_the_new_syntax = keys == ("tool", "arguments")
+    assert (Paper().with_changed_syntax().read(text).kind == "call") is is_the_new_syntax
+
+
 @pytest.mark.parametrize("arguments", ['{"cups":1}', r'"{\"cups\":1}"'])
 def test_text_beside_a_call_neither_hides_it_nor_is_lost(arguments):
     action = Paper().read(f'Wait. <tool_call>{{"tool":"brew","args":{arguments}}}</tool_call> Go.')
