@@ -4,6 +4,7 @@ The model is transformers' own. It gets all tokens as one flat row, with their t
 a `layout` that says who may look at whom. Every other layer treats tokens one by one anyway.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ import torch
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
+
+from openagent_lib.models.forward import layer_by_layer
 
 _NAME = "openagent_shared_prompt"
 _FORGONE = "openagent_plain_rows"
@@ -47,17 +50,42 @@ def forgo_prompt_sharing(model: Any) -> None:
     setattr(model, _FORGONE, True)
 
 
+def under_unsloth() -> bool:
+    """Once imported, it may have replaced any model's forward pass."""
+    return "unsloth" in sys.modules
+
+
 @contextmanager
 def shared_prompt_attention(model: Any) -> Iterator[None]:
-    """Inside this block, the model's forward pass takes a `layout`."""
+    """Inside this block, `forward` works."""
     AttentionInterface.register(_NAME, _attention)
     usual = model.config._attn_implementation
-    model.config._attn_implementation = _NAME
+    model.config._attn_implementation = usual if under_unsloth() else _NAME
     try:
         with sdpa_kernel(_KERNELS):
             yield
     finally:
         model.config._attn_implementation = usual
+
+
+def forward(
+    model: Any, ids: Sequence[int], positions: Sequence[int], layout: Layout, places: Sequence[int]
+) -> Tensor:
+    """The logits after the tokens at these places. No others are computed."""
+    row, at, kept = (
+        torch.tensor(each, dtype=torch.long, device=model.device)
+        for each in (ids, positions, places)
+    )
+    if under_unsloth():
+        return layer_by_layer(model, row, at, layout.attend, kept)
+    logits: Tensor = model(
+        input_ids=row[None],
+        position_ids=at[None],
+        logits_to_keep=kept,
+        layout=layout,
+        use_cache=False,
+    ).logits
+    return logits[0]
 
 
 def _attention(
@@ -211,13 +239,7 @@ def logits_at(
     places: Sequence[int],
     fp32: bool = True,
 ) -> Tensor:
-    """The logits after the tokens at these places. No others are computed."""
+    """`forward`, for a layout that knows its positions."""
     with shared_prompt_attention(model):
-        logits: Tensor = model(
-            input_ids=torch.tensor([ids], device=model.device),
-            position_ids=torch.tensor([layout.positions()], device=model.device),
-            logits_to_keep=torch.tensor(places, dtype=torch.long, device=model.device),
-            layout=layout,
-            use_cache=False,
-        ).logits
-    return logits[0].float() if fp32 else logits[0]
+        logits = forward(model, ids, layout.positions(), layout, places)
+    return logits.float() if fp32 else logits

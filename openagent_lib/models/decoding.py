@@ -16,6 +16,7 @@ from torch import Tensor
 from openagent_lib.models.attention import (
     Layout,
     common_start,
+    forward,
     on_gpu,
     shared_prompt_attention,
 )
@@ -190,14 +191,7 @@ class SharedPromptDecoder:
         """A run is its first position and its ids."""
         ids = [token for _, run in runs for token in run]
         positions = [start + offset for start, run in runs for offset in range(len(run))]
-        logits: Tensor = self.model(
-            input_ids=torch.tensor([ids], device=self.model.device),
-            position_ids=torch.tensor([positions], device=self.model.device),
-            logits_to_keep=torch.tensor(after, device=self.model.device),
-            layout=layout,
-            use_cache=False,
-        ).logits
-        return logits[0]
+        return forward(self.model, ids, positions, layout, after)
 
     def _grown(self, branches: list[_Branch], logits: Tensor) -> Iterator[_Branch]:
         """Each turn keeps its choices up to the first that is not the draft."""

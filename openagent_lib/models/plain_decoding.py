@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
+from openagent_lib.models.attention import under_unsloth
 from openagent_lib.models.decoding import Continuation, Turn
 
 
@@ -26,6 +27,11 @@ class PlainDecoder:
         if room < max_new_tokens and len(turns) > 1:
             # Alone, so that an episode near the end of the context does not cut the others short.
             return [self([turn], max_new_tokens)[0] for turn in turns]
+
+        if len(texts) == 1 and under_unsloth():
+            # For a batch of one, its GPU decoder keeps attention scores in fp16. Qwen2.5's are so
+            # large that it would sample from another policy than the one we train.
+            texts *= 2
 
         def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
             whole = [[filler] * (longest - len(row)) + row for row in rows]
@@ -48,7 +54,7 @@ class PlainDecoder:
         finally:
             self.model.generation_config = shipped
         continuations = []
-        for before, row in zip(own, output[:, longest:].tolist(), strict=True):
+        for before, row in zip(own, output[: len(own), longest:].tolist(), strict=True):
             ids = list(takewhile(lambda token: token not in self.stop_ids, row))
             continuations.append(Continuation(ids, before + ids if len(ids) < len(row) else None))
         return continuations

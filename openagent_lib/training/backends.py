@@ -6,11 +6,12 @@ Unsloth patches those libraries as it is imported, so nothing here imports them 
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from openagent_lib.errors import Failure
-from openagent_lib.training.compute import Compute, gpu_memory
+from openagent_lib.training.compute import Backend, Compute, gpu_memory
 
 _PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 _UNSLOTH_CONTEXT = 8192
@@ -29,12 +30,19 @@ def load_for_training(
     return trainable(model.to(device()), lora_rank, seed), tokenizer
 
 
+def import_backend(backend: Backend) -> None:
+    if backend != "unsloth" or "unsloth" in sys.modules:
+        return
+    if {"peft", "transformers", "trl"} & set(sys.modules):
+        raise Failure("Unsloth must be imported before transformers. Restart Python or the kernel.")
+    os.environ.setdefault("UNSLOTH_DISABLE_STATISTICS", "1")
+    import_module("unsloth")
+
+
 def _with_unsloth(
     name: str, adapters: Sequence[Path], lora_rank: int | None, seed: int, compute: Compute
 ) -> tuple[Any, Any]:
-    if "unsloth" not in sys.modules and {"peft", "transformers", "trl"} & set(sys.modules):
-        raise Failure("Unsloth must be imported before transformers. Restart Python or the kernel.")
-    os.environ.setdefault("UNSLOTH_DISABLE_STATISTICS", "1")
+    import_backend("unsloth")
     from unsloth import FastLanguageModel
 
     from openagent_lib.models.loading import DTYPES, loading_errors, merged
@@ -43,7 +51,7 @@ def _with_unsloth(
     options: dict[str, object] = {"dtype": DTYPES[weights]}
     if gpu_memory() and not lora_rank:  # There it wants the trainer's precision, and upcasts.
         options = {"dtype": DTYPES[compute.precision], "float32_mixed_precision": weights == "fp32"}
-    recompute = "unsloth" if compute.recompute else False
+    recompute = compute.recompute  # Not "unsloth": its offloading counts on its own forward pass.
     with loading_errors(name):
         model, tokenizer = FastLanguageModel.from_pretrained(
             name,

@@ -1,7 +1,8 @@
 """What SFT and GRPO have in common: the trainer's settings, the optimiser and progress reports."""
 
+import json
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,15 @@ import torch
 from transformers import PrinterCallback, TrainerCallback
 
 from openagent_lib.errors import InputError
-from openagent_lib.models.attention import can_share_prompt, shared_prompt_attention
+from openagent_lib.models.attention import (
+    can_share_prompt,
+    shared_prompt_attention,
+    under_unsloth,
+)
 from openagent_lib.models.loading import device
 from openagent_lib.training.allocator import memory_kept
 from openagent_lib.training.checkpoints import SealCheckpoints
-from openagent_lib.training.compute import Compute
+from openagent_lib.training.compute import LOG, Compute
 from openagent_lib.training.lora import lora_in_place
 
 OnStep = Callable[[int, int], object]
@@ -37,6 +42,7 @@ def common_arguments(checkpoints: Path, seed: int, compute: Compute) -> dict[str
         "gradient_checkpointing": compute.recompute,
         "remove_unused_columns": False,
         "dataloader_pin_memory": False,
+        "save_strategy": "steps" if compute.checkpoints else "no",
         "logging_steps": 1,
         "disable_tqdm": True,
         "report_to": "none",
@@ -65,6 +71,12 @@ def fit(trainer: Any, compute: Compute, resume: Path | None, on_step: OnStep) ->
     return trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
 
 
+def halving(trainer: Any) -> AbstractContextManager[None]:
+    """The trainer puts its mixed precision on the model's forward pass. Ours goes round that."""
+    context: AbstractContextManager[None] = trainer.accelerator.autocast()
+    return context if under_unsloth() else nullcontext()
+
+
 def _adamw_8bit(args: Any) -> tuple[Any, dict[str, Any]]:
     """Given as a class, because Unsloth may swap an optimiser that is given by name."""
     from torchao.optim import AdamW8bit
@@ -82,5 +94,16 @@ class _Report(TrainerCallback):
     def __init__(self, on_step: OnStep) -> None:
         self.on_step = on_step
 
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        _write_log(args, "w", state.log_history)
+
+    def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        _write_log(args, "a", state.log_history[-1:])
+
     def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self.on_step(state.global_step, state.max_steps)
+
+
+def _write_log(args: Any, mode: str, entries: Curve) -> None:
+    with Path(args.output_dir, LOG).open(mode, encoding="utf-8") as log:
+        log.writelines(f"{json.dumps(entry)}\n" for entry in entries)

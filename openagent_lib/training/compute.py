@@ -10,6 +10,8 @@ from openagent_lib.settings import Precision
 Backend = Literal["auto", "transformers", "unsloth"]
 Optimizer = Literal["adamw", "adamw_8bit"]
 
+LOG = "log.jsonl"  # Beside the checkpoints: a line for each step so far.
+
 _INSTALL = "On a machine with a GPU, `pip install '.[models,gpu]'` in the project's folder adds it."
 
 
@@ -19,6 +21,7 @@ class Compute:
     backend: Backend = "transformers"
     optimizer: Optimizer = "adamw"
     recompute: bool = False
+    checkpoints: bool = True
 
     def weights(self, lora_rank: int | None) -> Precision:
         """fp32, unless the weights are frozen or their updates are rounded at random."""

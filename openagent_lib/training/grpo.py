@@ -32,7 +32,7 @@ from openagent_lib.models.chat import ChatFormat
 from openagent_lib.scenario import Scenario
 from openagent_lib.training import data
 from openagent_lib.training.checkpoints import last_whole_checkpoint
-from openagent_lib.training.common import Curve, OnStep, common_arguments, fit
+from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, halving
 from openagent_lib.training.compute import Compute
 from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.lora import lora_merged, trainable
@@ -60,6 +60,8 @@ class EpisodeTrainer(GRPOTrainer):
         self.curriculum = Curriculum(settings=stage.noise) if stage.noise else None
         self.penalty = penalty_for(stage.interfaces, model, tokenizer)
         self.guard = AddedTermGuard()
+        # On a GPU, Unsloth rewrites TRL's trainer. Its loss takes plain rows in its own order.
+        self._packs = can_share_prompt(model) and GRPOTrainer.__module__.startswith("trl.")
         self.advantages: list[float] = []
         self.to_compare: list[tuple[Conversation, Interface]] = []
         numbers = list(map(str, range(stage.steps * stage.tasks_per_step)))
@@ -82,7 +84,7 @@ class EpisodeTrainer(GRPOTrainer):
         ]
         scenarios = [scenario for group in groups for scenario in group.scenarios]
         merging = lora_merged(self.model) if can_share_prompt(self.model) else nullcontext()
-        with self.agent.playing() as entropies, merging:
+        with self.agent.playing() as entropies, merging, halving(self):
             episodes = rollout(
                 self.agent, scenarios, max_turns=stage.max_turns, batch_size=stage.episodes_at_once
             )
@@ -138,7 +140,7 @@ class EpisodeTrainer(GRPOTrainer):
     def _prepare_inputs(self, generation_batch: Any) -> Any:
         """TRL shuffles a step's episodes into rows. In order, those of a row are much alike."""
         shuffled = super()._prepare_inputs(generation_batch)
-        return self._in_order.pop(0) if can_share_prompt(self.model) else shuffled
+        return self._in_order.pop(0) if self._packs else shuffled
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
@@ -151,14 +153,15 @@ class EpisodeTrainer(GRPOTrainer):
             count = -(-self.stage.tasks_per_step // self.stage.rows_per_step)
             now, self.to_compare = self.to_compare[:count], self.to_compare[count:]
             for conversation, interface in now:
-                penalty = self.penalty(model, conversation, interface)
+                with halving(self):
+                    penalty = self.penalty(model, conversation, interface)
                 self._note(penalty=penalty.item())
                 loss = loss + self.guard.watched(penalty) / self.stage.tasks_per_step
         return loss
 
     def _get_per_token_logps_and_entropies(self, model: Any, *args: Any, **kwargs: Any) -> Any:
         """TRL's result on the agent's tokens, or zero where there is no advantage to weigh it."""
-        if not can_share_prompt(model):
+        if not self._packs:
             return super()._get_per_token_logps_and_entropies(model, *args, **kwargs)
         input_ids, present, width = args
         logps = torch.zeros(self._by_agent.shape, device=input_ids.device)
@@ -178,9 +181,9 @@ class EpisodeTrainer(GRPOTrainer):
                 columns.append(column)
                 predicting.append(its_places[prompt + column - 1])
         distinct, which = torch.unique(torch.tensor(predicting), return_inverse=True)
-        every = (logits_at(model, ids, layout, distinct.tolist()) / self.temperature).log_softmax(
-            -1
-        )
+        with halving(self):
+            logits = logits_at(model, ids, layout, distinct.tolist())
+        every = (logits / self.temperature).log_softmax(-1)
         logps[rows, columns] = every[which, input_ids[:, -width:][rows, columns]]
         return logps, entropies, None
 

@@ -14,6 +14,7 @@ from openagent_lib.models.attention import (
     logits_at,
     on_gpu,
 )
+from openagent_lib.models.decoding import SharedPromptDecoder, Turn
 
 _PROMPT, _FIRST, _OTHER, _SECOND = ([*range(start, start + 8)] for start in (10, 20, 30, 40))
 
@@ -23,12 +24,13 @@ def settle_packing(model: Any, unsloth_grpo: bool) -> str | None:
     reason: str | None
     if not can_share_prompt(model):
         reason = f"{model.config.model_type} models cannot share a prompt"
-    elif unsloth_grpo and on_gpu(model.device):
-        reason = "on a GPU, Unsloth computes GRPO's loss itself"
     else:
         reason = packing_fault(model)
     if reason:
         forgo_prompt_sharing(model)
+    elif unsloth_grpo and on_gpu(model.device):  # Rollouts and added terms still share.
+        reason = "on a GPU, Unsloth computes GRPO's loss itself"
+    if reason:
         print(f"Training on plain rows: {reason}.")
     return reason
 
@@ -52,6 +54,29 @@ def packing_fault(model: Any) -> str | None:
         return "the episodes of a packed row see each other"
     if not _close(packed, plain.float(), 1e-3 if model.dtype == torch.float32 else 0.1):
         return "a packed row does not give the plain result"
+    return None
+
+
+@torch.no_grad()
+def decoding_fault(model: Any) -> str | None:
+    """Whether, over two turns, our decoder writes a token that the plain pass ranks far lower."""
+    ends = range(0, model.config.vocab_size, 5)  # So many that any model soon ends a turn.
+    decode = SharedPromptDecoder(model.eval(), ends, context=2048)
+    turns = [Turn(tuple(_PROMPT), None, new) for new in (_FIRST, _OTHER, _SECOND[:3])]
+    texts = [_PROMPT] * len(turns)
+    for _ in range(2):
+        played = list(zip(texts, turns, decode(turns, 16), strict=True))
+        for text, turn, got in played:
+            ids = torch.tensor([text + turn.new + got.ids], device=model.device)
+            logits = model(input_ids=ids, use_cache=False).logits[0, -len(got.ids) - 1 :].float()
+            chosen = logits[range(len(got.ids)), got.ids]
+            last = logits[-1, ends if got.past else slice(None)].max()
+            best = logits.amax(-1)
+            if not (best - torch.cat([chosen, last[None]]) <= 0.1 * (best - logits.mean(-1))).all():
+                return "cached decoding does not give the plain result"
+        texts = [text + turn.new + got.ids for text, turn, got in played if got.past]
+        if not (turns := [Turn(t.prompt, got.past, _SECOND) for _, t, got in played if got.past]):
+            break
     return None
 
 

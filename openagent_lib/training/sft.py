@@ -18,7 +18,7 @@ from openagent_lib.models.attention import PackedRow, can_share_prompt, logits_a
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.loading import context_length
 from openagent_lib.training.checkpoints import last_whole_checkpoint
-from openagent_lib.training.common import Curve, OnStep, common_arguments, fit
+from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, halving
 from openagent_lib.training.compute import Compute
 from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.lora import trainable
@@ -54,12 +54,13 @@ class PackedTrainer(SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        # The count covers all rows of a step, so every token weighs the same.
-        loss = summed_loss(model, inputs["input_ids"], inputs["labels"], inputs["row"])
-        loss = loss / num_items_in_batch
-        if self.added_loss:
-            rows = self.current_gradient_accumulation_steps
-            loss = loss + self.added_loss(model, inputs["first"]) / rows
+        with halving(self):
+            loss = summed_loss(model, inputs["input_ids"], inputs["labels"], inputs["row"])
+            # The count covers all rows of a step, so every token weighs the same.
+            loss = loss / num_items_in_batch
+            if self.added_loss:
+                rows = self.current_gradient_accumulation_steps
+                loss = loss + self.added_loss(model, inputs["first"]) / rows
         return loss
 
 

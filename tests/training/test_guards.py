@@ -3,12 +3,12 @@ import torch
 
 from openagent_lib import InputError, rollout
 from openagent_lib.agents import Reference
-from openagent_lib.models import attention
+from openagent_lib.models import attention, caches
 from openagent_lib.models.cards import read_card
 from openagent_lib.study.run import Run
 from openagent_lib.training import sft
 from openagent_lib.training.compute import Compute
-from openagent_lib.training.guards import packing_fault
+from openagent_lib.training.guards import decoding_fault, packing_fault
 from openagent_lib.training.stages import SftSettings
 
 
@@ -23,6 +23,14 @@ def layout_ignored(monkeypatch):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_a_sound_model_may_pack(tiny_model, dtype):
     assert packing_fault(tiny_model("qwen2").to(dtype)) is None
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_decoder_that_loses_its_cache_is_found_out(tiny_model, dtype, monkeypatch):
+    model = tiny_model("qwen2").to(dtype)
+    assert decoding_fault(model) is None
+    monkeypatch.setattr(caches, "_all_by", lambda *both, real=caches._all_by: 0 * real(*both))
+    assert "cached decoding" in decoding_fault(model)
 
 
 def test_a_model_that_drops_the_positions_may_not(tiny_model, monkeypatch):
