@@ -7,7 +7,9 @@ from pathlib import Path
 from openagent_lib.errors import Failure, InputError
 
 
-def execute(notebook: Path, output: Path | None, parameters: Mapping[str, object]) -> None:
+def execute(
+    notebook: Path, output: Path | None, parameters: Mapping[str, object], cwd: str | None = None
+) -> None:
     import papermill
     from nbclient.exceptions import DeadKernelError
 
@@ -17,6 +19,7 @@ def execute(notebook: Path, output: Path | None, parameters: Mapping[str, object
             notebook,
             output,
             dict(parameters),
+            cwd=cwd,
             kernel_name="python3",
             progress_bar=False,
             request_save_on_cell_execute=False,

@@ -5,23 +5,20 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
-from threading import Event, Thread
 
 from tqdm import tqdm
 
-from openagent_lib.episode import Record
 from openagent_lib.errors import Failure, InputError
 from openagent_lib.evaluation import store
-from openagent_lib.files import PROJECT, read_json
+from openagent_lib.files import PROJECT
 from openagent_lib.models.cards import read_card
 from openagent_lib.study.papermill_runs import execute
 from openagent_lib.study.profiles import load_profile, profile_path
-from openagent_lib.study.progress import PROGRESS
+from openagent_lib.study.progress import following
 from openagent_lib.study.results import lost_signal
 from openagent_lib.study.run import Run
 
@@ -63,7 +60,7 @@ def make_runs(runs: Sequence[Run], profile: str, out: Path) -> None:
             "seed": run.seed,
             "out": str(out.resolve()),
         }
-        with _showing_progress(run.work / PROGRESS, label):
+        with following(run.work, label):
             execute(PROJECT / "notebooks" / "run.ipynb", None, parameters)
         print(f"{label}: {_how_it_was_trained(run)}saved in {run.folder}")
         if warning := lost_signal(run.folder):
@@ -101,44 +98,3 @@ def _how_it_was_trained(run: Run) -> str:
     manifest, reason = store.read_manifest(run.folder), card.training["plain_rows"]
     rows = f" on plain rows ({reason})" if reason else ""
     return f"trained with {manifest['backend']} in {manifest['precision']}{rows}, "
-
-
-@contextmanager
-def _showing_progress(path: Path, label: str) -> Iterator[None]:
-    """The run is another process, so it reports through a file."""
-    over = Event()
-
-    def report() -> Record | None:
-        try:
-            return read_json(path, 1)
-        except InputError:  # Not there yet, or gone with the finished run.
-            return None
-
-    left_by_an_earlier_start = report()
-
-    def follow() -> None:
-        stage = None
-        with tqdm(desc=f"{label}, loading", leave=False, smoothing=0, unit="") as bar:
-            while not over.wait(2):
-                if not (state := report()) or state == left_by_an_earlier_start:
-                    continue
-                if state["stage"] != stage:
-                    stage = state["stage"]
-                    bar.set_description(f"{label}, {stage}", refresh=False)
-                    bar.initial = 0
-                    bar.reset(state["total"])
-                    bar.initial = state["done"]  # Earlier work must not flatter the pace.
-                if state["done"] != bar.n:
-                    bar.n = state["done"]
-                    bar.refresh()
-
-    follower = Thread(target=follow, daemon=True)
-    follower.start()
-    try:
-        yield
-    except (KeyboardInterrupt, Failure):
-        tqdm.write(f"{label}: stopped. The same command goes on from its last checkpoint.")
-        raise
-    finally:
-        over.set()
-        follower.join()
