@@ -2,15 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 UNSLOTH := .venv/unsloth
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 NOTEBOOKS ?= notebooks
 
-.PHONY: book test lint setup
+.PHONY: book test lint setup record
 
 book: $(READY)
 	$(BIN)/openagent book
 
 test: lint $(UNSLOTH)/.installed
-	$(BIN)/pytest --nbmake --nbmake-timeout=900 tests $(NOTEBOOKS)
+	$(BIN)/pytest --nbmake --nbmake-timeout=900 tests $(NOTEBOOKS) \
+	  --ignore notebooks/fine_tune.ipynb  # A test runs a few steps of it.
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -19,15 +21,18 @@ lint: $(READY)
 
 setup: $(READY)
 
-$(READY): pyproject.toml
+# Run the fine-tuning chapter in full, for its page in the book.
+record: $(UNSLOTH)/.installed
+	PYTHONPATH=$(CURDIR)/$(UNSLOTH) $(BIN)/python -c 'from openagent_lib.book.recording import record; record()'
+
+$(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[models,book,test]'
+	$(INSTALL) --editable '.[models,book,test]'
 	touch $@
 
-# Off the import path: only its tests use this copy, which has no GPU packages.
+# Off the import path: only tests and `make record` use this copy, which has no GPU packages.
 $(UNSLOTH)/.installed: $(READY)
 	rm -rf $(UNSLOTH)
-	$(BIN)/pip install --quiet --no-deps --no-compile --target $(UNSLOTH) $$($(BIN)/python -c \
-	  'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["gpu"])')
+	$(INSTALL) --no-deps --no-compile --target $(UNSLOTH) torchao unsloth unsloth_zoo
 	touch $@

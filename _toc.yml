@@ -24,12 +24,13 @@ parts:
       - file: notebooks/cipr
       - file: notebooks/noisy_agent
       - file: notebooks/scoreboard
+      - file: notebooks/fine_tune
   - caption: Your own agent
     numbered: 1
     chapters:
       - file: notebooks/test_your_agent
       - file: notebooks/harden_your_data
-      - file: notebooks/fine_tune
+      - file: notebooks/close_the_loop
   - caption: Method
     chapters:
       - file: notebooks/warm_start
@@ -42,6 +43,8 @@ parts:
   - caption: Manual
     chapters:
       - file: book/reproduce
+      - file: book/batch
+      - file: notebooks/your_arm
       - file: book/gpu
       - file: book/endpoints
       - file: book/your_files

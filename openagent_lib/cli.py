@@ -301,6 +301,23 @@ def bench(
 
 
 @app.command()
+def check(
+    profile: Annotated[
+        str, Option(metavar="NAME|FILE", help="A shipped one, such as colab, or a YAML file.")
+    ],
+    random_weights: Annotated[
+        bool, Option("--random-weights", help="Build the architecture, and download no weights.")
+    ] = False,
+) -> None:
+    """Try a profile on this machine for a few minutes, and project its memory and hours."""
+    from openagent_lib.bench import check
+
+    hours = check.check(profile, random_weights)
+    print("Projected hours, without loading and saving:")
+    print(hours.to_string(float_format="{:.2f}".format))
+
+
+@app.command()
 def warm_start(
     out: Annotated[Path, Option(help="The adapter's folder.")],
     recipe: Annotated[
@@ -324,7 +341,8 @@ def main() -> None:
     except ModuleNotFoundError as fault:
         print(
             f"openagent: this needs {fault.name}. In the project's folder, "
-            "`pip install '.[models]'` adds local models and training, and "
+            "`pip install '.[datasets]'` adds Parquet files, "
+            "`pip install '.[models]'` local models and training, and "
             "`pip install '.[book]'` the book.",
             file=sys.stderr,
         )

@@ -26,7 +26,6 @@ class Paper(Protocol):
     name: ClassVar[str] = "paper"
     arguments_key: str = "args"
     rounding: str = ONE_DECIMAL
-    strict: bool = False
 
     def system_prompt(self, tools: Sequence[Tool]) -> str:
         schemas = "\n".join(json.dumps(tool.schema(), ensure_ascii=False) for tool in tools)
@@ -48,9 +47,9 @@ class Paper(Protocol):
 
     def read(self, text: str, tools: Sequence[Tool] = ()) -> Action:
         if "tool_call>" in text:
-            names = ["tool"] if self.strict else ["tool", "name"]
-            keys = [self.arguments_key] if self.strict else [self.arguments_key, "arguments"]
-            return _tagged_calls(text, names, keys)
+            if self.arguments_key != Paper.arguments_key:
+                return _tagged_calls(text, ["tool"], [self.arguments_key])
+            return _tagged_calls(text, ["tool", "name"], [self.arguments_key, "arguments"])
         for kind in dict.fromkeys(re.findall("<(answer|ask|refuse)>", text)):
             remark, _, rest = text.partition(f"<{kind}>")
             inside, closed, _ = rest.partition(f"</{kind}>")
@@ -62,7 +61,7 @@ class Paper(Protocol):
         return f"Observation: {result}"
 
     def with_changed_syntax(self) -> Protocol:
-        return replace(self, arguments_key="arguments", strict=True)
+        return replace(self, arguments_key="arguments")
 
 
 @dataclass(frozen=True)

@@ -18,3 +18,7 @@ arms:
     grpo: {steps: 60, learning_rate: 5.0e-5, episodes_per_row: 1, episodes_at_once: 16}
   paft:
     sft: {<<: *sft, paft: {alpha: 0.3}}
+  sft_reasoned:
+    sft: {<<: *sft, remarks: planning}
+  waft:
+    sft: {<<: *sft, waft: {}}

@@ -40,3 +40,7 @@ arms:
     sft: {<<: *sft, paft: {alpha: 0.2}}
   paft_a40:
     sft: {<<: *sft, paft: {alpha: 0.4}}
+  sft_reasoned:
+    sft: {<<: *sft, remarks: planning}
+  waft:
+    sft: {<<: *sft, waft: {}}

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
+from openagent_lib.book import recording
 from openagent_lib.book.colab import Repository
 from openagent_lib.errors import Failure, InputError
 from openagent_lib.files import PROJECT, file_digest, locked, read_json, write_json
@@ -39,8 +40,11 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
             "figures": str(stage / "figures"),
         }
         for chapter in _chapters(project):
-            print(f"Running {chapter}")
-            execute(project / chapter, stage / chapter, parameters)
+            if chapter == recording.CHAPTER:
+                write_json(stage / chapter, recording.as_recorded(project))
+            else:
+                print(f"Running {chapter}")
+                execute(project / chapter, stage / chapter, parameters)
             _publish(stage / chapter, stage / chapter, repository)
         _run_jupyter_book(stage)
         built = stage / "_build" / "html"

@@ -83,6 +83,7 @@ def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path, 
     assert "describes the book" in chapter
     assert "<math" in chapter
     assert not re.search(r'<(script|link)[^>]*(src|href)="(https?:)?//', chapter)
+    assert "FastLanguageModel" in (site / "notebooks/fine_tune.html").read_text()
     in_colab = "colab.research.google.com/github/an-owner/a-book/blob/gh-pages/"
     for page, name in (("notebooks/sft", "sft"), ("book/gpu", "run")):
         copy = f"_sources/notebooks/{name}.ipynb"

@@ -15,7 +15,7 @@ QUICK = (PROFILES / "quick.yaml").read_text()
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_profile_as_windows_saves_it(tmp_path, encoding):
     path = tmp_path / "my profile.yml"
-    path.write_bytes(QUICK.replace("\n", "\r\n").replace("1.0e-3", "1e-3").encode(encoding))
+    path.write_bytes(QUICK.replace("\n", "\r\n").replace("1.5e-3", "15e-4").encode(encoding))
     assert load_profile(str(path)) == load_profile("quick")
 
 

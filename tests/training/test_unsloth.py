@@ -14,6 +14,8 @@ import yaml
 from safetensors.torch import load_file
 
 from openagent_lib.evaluation.verify import Findings, verify
+from openagent_lib.files import PROJECT
+from openagent_lib.models.cards import read_card
 from openagent_lib.study.profiles import PROFILES
 from openagent_lib.study.run import Run
 
@@ -21,6 +23,8 @@ APART = Path(sys.prefix) / "unsloth"
 pytestmark = pytest.mark.skipif(
     not APART.is_dir() and not find_spec("unsloth"), reason="`make test` installs Unsloth"
 )
+_PATH = os.pathsep.join(map(str, [PROJECT, APART]))
+ENVIRONMENT = os.environ | {"PYTHONPATH": _PATH, "UNSLOTH_FORCE_CPU": "1"}
 
 # Like Qwen2.5's: a default system message, and tool results as user turns.
 TEMPLATE = (
@@ -39,9 +43,8 @@ assert "unsloth" not in sys.modules
 
 
 def with_unsloth(profile, out, *arms):
-    environment = os.environ | {"PYTHONPATH": str(APART), "UNSLOTH_FORCE_CPU": "1"}
     command = [sys.executable, "-c", PROGRAM, str(profile), str(out), *arms]
-    ran = subprocess.run(command, env=environment, cwd=out, capture_output=True, text=True)
+    ran = subprocess.run(command, env=ENVIRONMENT, cwd=out, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr[-3000:]
     assert ran.stdout.count("Unsloth (CPU): Qwen2ForCausalLM") == len(arms)
     return [out / profile.stem / arm / "seed-0" for arm in arms]
@@ -104,3 +107,23 @@ def test_the_paper_settings_keep_updates_that_bf16_would_round_away(tiny_qwen, t
     # A step of 3e-5 is under a sixtieth of the gap between such weights.
     large = before.abs() > 0.25
     assert 0 < (after != before.bfloat16())[large].float().mean() < 0.1
+
+
+def test_the_fine_tuning_chapter_trains_and_saves_an_agent_that_loads_alone(tmp_path):
+    few = {"demonstrations": 2, "grpo_steps": 1, "repairs": 1, "test_tasks": 1}
+    command = [
+        sys.executable,
+        "-m",
+        "papermill",
+        PROJECT / "notebooks/fine_tune.ipynb",
+        "out.ipynb",
+    ]
+    ran = subprocess.run(
+        [*command, "-y", json.dumps(few)],
+        env=ENVIRONMENT, cwd=tmp_path, capture_output=True, text=True,
+    )  # fmt: skip
+    assert ran.returncode == 0, ran.stderr[-3000:]
+    saved = tmp_path / "results/my-agent"
+    assert read_card(saved).warm_start.source == "warm-start"
+    weights = load_file(saved / "adapter_model.safetensors")
+    assert all(weight.any() for name, weight in weights.items() if "lora_B" in name)
