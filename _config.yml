@@ -28,4 +28,4 @@ sphinx:
       navbar_persistent: []  # The sidebar has the search box already.
     html_static_path: [book/_static]
     html_css_files: [book.css]
-    html_js_files: [tables.js]
+    html_js_files: [tables.js, search.js]

@@ -1,20 +1,25 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Begin
+    numbered: 1
+    chapters:
+      - file: notebooks/introduction
+      - file: notebooks/sandbox
   - caption: Train
     numbered: 1
     chapters:
-      - file: notebooks/sandbox
       - file: notebooks/sft
       - file: notebooks/grpo
   - caption: Break
     numbered: 1
     chapters:
-      - file: notebooks/fragility
       - file: notebooks/perception
       - file: notebooks/interaction
       - file: notebooks/reasoning
       - file: notebooks/internalization
+      - file: notebooks/fragility
+      - file: notebooks/plans
       - file: notebooks/sft_against_grpo
   - caption: Repair
     numbered: 1
@@ -24,15 +29,21 @@ parts:
       - file: notebooks/cipr
       - file: notebooks/noisy_agent
       - file: notebooks/scoreboard
-      - file: notebooks/fine_tune
-  - caption: Your own agent
+      - file: notebooks/waft
+  - caption: Take it home
     numbered: 1
     chapters:
+      - file: notebooks/fine_tune
       - file: notebooks/test_your_agent
       - file: notebooks/harden_your_data
       - file: notebooks/close_the_loop
-  - caption: Method
+      - file: book/lessons
+  - caption: Appendices
     chapters:
+      - file: book/glossary
+      - file: notebooks/all_arms
+      - file: notebooks/luck
+      - file: notebooks/paper_tables
       - file: notebooks/warm_start
       - file: book/methods
       - file: notebooks/tuning_grpo

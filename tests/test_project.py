@@ -12,7 +12,10 @@ from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 
 from openagent_lib.files import PROJECT
+from openagent_lib.sandbox import Sandbox
+from openagent_lib.study.profiles import load_profile
 from openagent_lib.study.results import RECORDED, Results
+from openagent_lib.training.data import demonstrations
 
 
 def test_the_library_and_a_scripted_evaluation_load_no_training_package(tmp_path):
@@ -59,13 +62,26 @@ def test_folders_import_one_way():
     assert "study" not in imports["byo"]
 
 
-def test_notebooks_are_stored_without_outputs_and_take_parameters():
+def test_notebooks_take_parameters():
     notebooks = list((PROJECT / "notebooks").glob("*.ipynb"))
     assert notebooks
     for path in notebooks:
         cells = json.loads(path.read_bytes())["cells"]
-        assert not any(cell.get("outputs") for cell in cells), path
         assert any("parameters" in cell["metadata"].get("tags", ()) for cell in cells), path
+
+
+def test_the_homeworks_profile_loads_and_its_step_changes_a_third(tmp_path, monkeypatch):
+    week = (PROJECT / "book/teaching.md").read_text().partition("## Week 3")[2]
+    for language, suffix in (("python", "py"), ("yaml", "yaml")):
+        code = re.search(rf"```{language}\n(.*?)```", week, re.DOTALL)[1]
+        (tmp_path / f"week3.{suffix}").write_text(code)
+    monkeypatch.chdir(tmp_path)
+    tasks = Sandbox().scenarios("train")[:9]
+    control, chatty = (
+        demonstrations(tasks, arm.sft, 0).conversations
+        for arm in load_profile("week3.yaml").arms.values()
+    )
+    assert sum(a.turns() != b.turns() for a, b in zip(control, chatty, strict=True)) == 3
 
 
 def test_the_python_in_the_manual_runs():

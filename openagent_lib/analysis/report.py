@@ -71,6 +71,8 @@ class Page:
         run, texts = f", seed {record['seed']}" if "seed" in record else "", self._texts
         return {
             "task": f"{record['task']}{run}",
+            "shift": record["shift"],
+            "variant": record["variant"],
             "title": " ".join(filter(None, (record["shift"], record["variant"]))),
             "well": went_well(record),
             "verdict": verdict_in_words(record, mode),
@@ -81,7 +83,7 @@ class Page:
     def add(self, episode: Record) -> None:
         self._episodes.append(json.dumps(episode))
 
-    def html(self, template: str, **context: object) -> str:
+    def html(self, template: str, back: str = "", **context: object) -> str:
         texts, episodes = json.dumps(list(self._texts)), ",".join(self._episodes)
         content = f'{{"texts": {texts}, "episodes": [{episodes}]}}'.encode()
         environment = Environment(
@@ -92,15 +94,23 @@ class Page:
         environment.filters["number"] = in_figures
         return environment.get_template(f"{template}.html.j2").render(
             context,
+            back=back,
             total=len(self._episodes),
             episodes=base64.b64encode(gzip.compress(content, 6, mtime=0)).decode(),
         )
 
 
 def report_html(
-    agent: str, summary: pd.DataFrame, records: Iterable[Record], notes: Sequence[str] = ()
+    agent: str,
+    summary: pd.DataFrame,
+    records: Iterable[Record],
+    notes: Sequence[str] = (),
+    back: str = "",
 ) -> str:
-    """It reads `records` once. A task that is lost in the closed world is counted only there."""
+    """It reads `records` once. A task that is lost in the closed world is counted only there.
+
+    `back` is the address of the chapter that links to it.
+    """
     page, outcomes, lost = Page(), [], set[tuple[int, str]]()
     modes, places = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
     for record, mode in with_failure_modes(records):
@@ -126,6 +136,7 @@ def report_html(
     weakest_first = scores(summary).sort_values(kind="stable").index
     return page.html(
         "report",
+        back,
         agent=agent,
         notes=notes,
         unjudged=int(summary["unjudged"].sum()),

@@ -7,13 +7,15 @@ from importlib import import_module
 from typing import Any
 
 _NAMES = {
-    "page": "as_table check check_parameters framed listed say",
-    "sentences": "closed_gain final_values scope",
+    "page": "as_table check check_numbers check_parameters framed listed say",
+    "sentences": "closed_gain final_values lesson scope",
     "tables": "failure_table lead_table overview paper_table probe_table recovery_table "
     "refusal_table score_table seed_table with_interval",
     "verdicts": "comparison_tables verdict_table",
     "figures": "in_book_order show_failures show_figure show_paths show_ranking show_shifts "
     "show_training",
+    "diagrams": "show_diagram",
+    "headline": "show_headline",
     "transcripts": "before_and_after chat columns marked side_by_side transcript what_changed",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}

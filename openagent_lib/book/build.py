@@ -1,17 +1,19 @@
 """Run every chapter through papermill on one set of results, then build the site."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
 
-from openagent_lib.book import recording
 from openagent_lib.book.colab import Repository
+from openagent_lib.book.outputs import Notebook, is_shown_as_stored
 from openagent_lib.errors import Failure, InputError
 from openagent_lib.files import PROJECT, file_digest, locked, read_json, write_json
 from openagent_lib.study.papermill_runs import execute
@@ -20,6 +22,7 @@ from openagent_lib.study.results import Results
 _CLAIMS = "claims.csv"
 _WRITTEN = ".openagent.json"  # In the site: the files that we put there.
 _RUN = "notebooks/run.ipynb"
+_AT_ONCE = 2  # Chapters. One can hold 3 GB.
 
 
 def build_book(results: Path | None, out: Path, live: bool = True, project: Path = PROJECT) -> Path:
@@ -39,13 +42,17 @@ def build_book(results: Path | None, out: Path, live: bool = True, project: Path
             "live": live,
             "figures": str(stage / "figures"),
         }
-        for chapter in _chapters(project):
-            if chapter == recording.CHAPTER:
-                write_json(stage / chapter, recording.as_recorded(project))
-            else:
-                print(f"Running {chapter}")
-                execute(project / chapter, stage / chapter, parameters)
-            _publish(stage / chapter, stage / chapter, repository)
+
+        def run(chapter: str) -> None:
+            source = project / chapter
+            if not is_shown_as_stored(json.loads(source.read_bytes())):
+                print(f"Running {chapter}\n", end="")
+                execute(source, stage / chapter, parameters)
+                source = stage / chapter
+            _publish(source, stage / chapter, repository)
+
+        with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as workers:
+            list(workers.map(run, _chapters(project)))  # A failure cancels those that wait.
         _run_jupyter_book(stage)
         built = stage / "_build" / "html"
         if (project / _RUN).exists():
@@ -112,9 +119,26 @@ def _publish(source: Path, target: Path, repository: Repository | None) -> None:
         if "injected-parameters" not in cell["metadata"].get("tags", ())
     ]
     notebook["metadata"].pop("papermill", None)
+    _link_figures(notebook, target.parents[1] / "figures")
     if repository:
         repository.fill_in(notebook)
     target.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def _link_figures(notebook: Notebook, figures: Path) -> None:
+    """Below each picture, its larger form and its data."""
+    for cell in notebook["cells"]:
+        for at, output in reversed(list(enumerate(cell.get("outputs", ())))):
+            name = output.get("metadata", {}).get("image/png", {}).get("figure")
+            links = [
+                f'<a href="../figures/{name}.{suffix}">{title}</a>'
+                for suffix, title in (("svg", "Enlarge (SVG)"), ("csv", "Data (CSV)"))
+                if (figures / f"{name}.{suffix}").exists()
+            ]
+            if links:
+                data = {"text/html": f'<p class="figure-links">{" · ".join(links)}</p>'}
+                line = {"output_type": "display_data", "data": data, "metadata": {}}
+                cell["outputs"].insert(at + 1, line)
 
 
 def _run_jupyter_book(stage: Path) -> None:

@@ -24,6 +24,7 @@ _LOOKS = {
     "paft_a20": (5, "p"), "paft_a40": (6, "h"), "paft_grpo": (5, "d"),
     "sft_dr": (5, "<"), "sft_cipr": (6, ">"), "grpo_dr": (7, "p"), "grpo_cipr": (9, "h"),
     "grpo_noisy": (3, "X"), "grpo_noisy_flat": (5, "P"), "grpo_noisy_all": (4, "v"),
+    "waft": (3, "o"),
 }  # fmt: skip
 _SPARE_LOOKS = list(zip((9, 4, 3, 6, 5, 8), "vPX*<>", strict=True))
 
@@ -34,7 +35,7 @@ def in_book_order(arms: Sequence[str]) -> list[str]:
 
 
 def show_figure(
-    figure: Figure, data: pd.DataFrame, name: str, folder: str | None, caption: str = ""
+    figure: Figure, data: pd.DataFrame | None, name: str, folder: str | None, caption: str = ""
 ) -> None:
     """Shows any figure. With a `folder`, also saves it as SVG and PNG, and its data as CSV."""
     picture = BytesIO()
@@ -44,13 +45,21 @@ def show_figure(
         stem.parent.mkdir(parents=True, exist_ok=True)
         stem.with_suffix(".png").write_bytes(picture.getvalue())
         figure.savefig(stem.with_suffix(".svg"))
-        data.to_csv(stem.with_suffix(".csv"), index=False)
-    parts = Image(picture.getvalue()), say(caption)  # type: ignore[no-untyped-call]
+        if data is not None:
+            data.to_csv(stem.with_suffix(".csv"), index=False)
+    # By its name, the build links the picture to those files.
+    image = Image(picture.getvalue(), metadata={"figure": name})  # type: ignore[no-untyped-call]
+    parts = image, say(caption)
     display(*parts if caption else parts[:1])  # type: ignore[no-untyped-call]
 
 
 def show_shifts(
-    study: Results, shifts: Sequence[str], name: str, folder: str | None, needs: Sequence[str] = ()
+    study: Results,
+    shifts: Sequence[str],
+    name: str,
+    folder: str | None,
+    needs: Sequence[str] = (),
+    finding: str = "",
 ) -> None:
     """Accuracy on each shift's touched tasks, closed and then shifted, in a panel for each arm."""
     rows = study.summary_under(shifts)
@@ -59,16 +68,16 @@ def show_shifts(
     if _lacking(rows, needs):
         return
     shown = rows.drop_duplicates("shift").reset_index()
-    figure, panels = _panels(study.arms, len(study.arms), 0.9 + 0.2 * len(shown), sharey=True)
-    for (axes, arm), (colour, marker) in zip(panels, _looks(study.arms).values(), strict=True):
+    figure, panels = _panels(study.arms, len(study.arms), 0.9 + 0.22 * len(shown), sharey=True)
+    for (axes, arm), (colour, marker) in zip(panels, looks_of(study.arms).values(), strict=True):
         own = rows[rows["arm"] == arm]
         height = own["shift"].map(list(shown["shift"]).index)
         closed, shifted = own["closed_accuracy_on_touched"], own["touched_accuracy"]
         axes.hlines(height, shifted, closed, [colour], linewidth=8, alpha=0.2)
         axes.hlines(height, own["touched_accuracy_low"], own["touched_accuracy_high"], [colour])
         for x, size, fill, label in (
-            (closed, 50, "white", "in the training world"),
-            (shifted, 28, colour, "the same tasks, after the shift"),
+            (closed, 105, "white", "in the closed world"),
+            (shifted, 24, colour, "the same tasks, after the shift"),
         ):
             axes.scatter(
                 x, height, size, marker=marker, color=fill, edgecolor=colour, zorder=3, label=label
@@ -80,7 +89,7 @@ def show_shifts(
         axes.grid(axis="y", visible=False)
     _legend_above(figure)
     tiers = " Dotted lines part the tiers." if shown["tier"].nunique() > 1 else ""
-    caption = f"{_losses(rows)} {_sizes(rows['touched_n'])}{tiers}"
+    caption = f"{_bold(finding) or _losses(rows)} {_sizes(rows['touched_n'])}{tiers}"
     show_figure(figure, rows, name, folder, caption)
 
 
@@ -90,7 +99,7 @@ def show_ranking(
     """A `score_table` of percentages, with one panel a test and one line an arm."""
     if _lacking(scores, needs):
         return
-    looks = _looks(list(scores["arm"].unique()))
+    looks = looks_of(list(scores["arm"].unique()))
     figure, panels = _panels(list(scores["test"].unique()), 4, 0.75 + 0.22 * len(looks), True)
     for axes, test in panels:
         own = scores[scores["test"] == test]
@@ -102,7 +111,7 @@ def show_ranking(
         most = max(100, own["value"].max())  # An arm can keep more than it had.
         axes.set(xlim=(-6, most + 6), xticks=[0, 50, 100], ylim=(len(looks) - 0.4, -0.6))
         axes.xaxis.set_major_formatter("{x:.0f}%")
-    show_figure(figure, scores, name, folder, f"**{finding}** {_sizes(scores['n'])}")
+    show_figure(figure, scores, name, folder, f"{_bold(finding)} {_sizes(scores['n'])}")
 
 
 def show_paths(
@@ -113,6 +122,7 @@ def show_paths(
     y_label: str,
     x: str = "progress",
     x_label: str = "Share of training done (%)",
+    log_x: bool = False,
 ) -> None:
     """A `score_table` along training, with one panel a test and a line through each arm's steps."""
     if not scores.duplicated(["arm", "test"]).any():
@@ -120,15 +130,18 @@ def show_paths(
         return
     figure, panels = _panels(list(scores["test"].unique()), 4, 3, sharey=True)
     for axes, test in panels:
-        for arm, (colour, marker) in _looks(list(scores["arm"].unique())).items():
+        for arm, (colour, marker) in looks_of(list(scores["arm"].unique())).items():
             path = scores[(scores["test"] == test) & (scores["arm"] == arm)]
             axes.plot(path[x], path["value"], color=colour, marker=marker, markersize=5, label=arm)
             axes.vlines(path[x], path["low"], path["high"], colors=[colour], alpha=0.4)
         axes.set(ylim=(-3, max(100, scores["value"].max()) + 3))
+        if log_x:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
     figure.supxlabel(x_label, fontsize=10)
     figure.supylabel(y_label, fontsize=10)
     _legend_above(figure)
-    show_figure(figure, scores, name, folder, f"**{finding}** {_sizes(scores['n'])}")
+    show_figure(figure, scores, name, folder, f"{_bold(finding)} {_sizes(scores['n'])}")
 
 
 def show_training(
@@ -141,7 +154,7 @@ def show_training(
 ) -> None:
     """A panel for each titled column of a training log, as a running mean of `window` steps."""
     means = log.groupby(["arm", "seed"])[list(titles)].rolling(window).mean().droplevel([0, 1])
-    colours = {arm: colour for arm, (colour, _) in _looks(list(log["arm"].unique())).items()}
+    colours = {arm: colour for arm, (colour, _) in looks_of(list(log["arm"].unique())).items()}
     figure, panels = _panels(list(titles.values()), 2, 2.5 if len(titles) < 3 else 2.2)
     for (axes, _), column in zip(panels, titles, strict=True):
         # A band runs from the lowest seed to the highest. A few seeds give no honest interval.
@@ -172,7 +185,7 @@ def show_failures(shares: pd.DataFrame, caption: str, name: str, folder: str | N
     show_figure(figure, shares.reset_index(), name, folder, caption)
 
 
-def _looks(arms: Sequence[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
+def looks_of(arms: Sequence[str]) -> dict[str, tuple[tuple[float, float, float], str]]:
     others = [arm for arm in arms if arm not in _LOOKS]
     looks = _LOOKS | {arm: _SPARE_LOOKS[i % len(_SPARE_LOOKS)] for i, arm in enumerate(others)}
     return {arm: (_PALETTE[looks[arm][0]], looks[arm][1]) for arm in arms}
@@ -212,6 +225,10 @@ def _say_missing(what: str) -> None:
     command = "`openagent reproduce --profile cpu`"
     note = say(f"*No figure: these results lack {what}.* {command} records what it needs.")
     display(note)  # type: ignore[no-untyped-call]
+
+
+def _bold(finding: str) -> str:
+    return finding and f"**{finding}**"
 
 
 def _sizes(counts: "pd.Series[int]") -> str:

@@ -1,5 +1,6 @@
 """What any page needs: text and tables as notebook output, and checks of its inputs and claims."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML, Markdown
 
+from openagent_lib.analysis.intervals import Estimate
 from openagent_lib.errors import InputError
 
 
@@ -24,6 +26,20 @@ def check(quote: str, condition: object, /, *more: object) -> None:
     for number, holds in enumerate([condition, *more], 1):
         if not holds:
             raise AssertionError(f"The results do not bear out “{quote}” (condition {number}).")
+
+
+def check_numbers(quote: str, *values: float | Estimate) -> None:
+    """Fails the chapter unless the numbers in the sentence are these values, rounded."""
+    said = re.findall(r"(?<![\w.])\d[\d,]*(?:\.\d+)?(?<!,)", re.sub("`.*?`", "", quote))
+    found = [value.value if isinstance(value, Estimate) else value for value in values]
+    if len(said) != len(found) or not all(map(_rounds_to, found, said)):
+        true = ", ".join(f"{value:.2f}" for value in found)
+        raise AssertionError(f"The results do not bear out “{quote}”. They are {true}.")
+
+
+def _rounds_to(value: float, text: str) -> bool:
+    half = 0.5 * 0.1 ** len(text.partition(".")[2])
+    return bool(abs(value - float(text.replace(",", ""))) <= half + 1e-9)
 
 
 def say(*paragraphs: str) -> Markdown:

@@ -57,6 +57,11 @@ def scope(study: Results, arms: Sequence[str], shifts: Sequence[str] = ()) -> Ma
     return say(" ".join(sentences), "\n".join(lacks))
 
 
+def lesson(study: Results, text: str) -> str:
+    """A caption's lesson. It is of the recorded runs, so a figure of other runs goes without."""
+    return text if study.as_recorded else ""
+
+
 def closed_gain(study: Results, arm: str) -> Markdown:
     """What an arm and `base` solve in the closed world, and the difference."""
     if not {"base", arm} <= set(study.arms):

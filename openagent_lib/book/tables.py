@@ -128,10 +128,11 @@ def paper_table(study: Results, shifts: Sequence[str]) -> pd.DataFrame:
     return deltas.map("{:+z.0f}".format, na_action="ignore")
 
 
-def overview(study: Results, folder: str | None) -> HTML:
+def overview(study: Results, folder: str | None, back: str = "") -> HTML:
     """A heatmap of every arm's score under the shifts that all played.
 
-    With a `folder`, which the book serves as `figures/`, a cell opens that arm's report.
+    With a `folder`, which the book serves as `figures/`, a cell opens that arm's report, which
+    links to the page `back`.
     """
     summaries = {arm: study.only(arm).summary_under(study.shifts) for arm in study.arms}
     rates = pd.concat({arm: scores(rows) for arm, rows in summaries.items()}, axis="columns")
@@ -140,7 +141,7 @@ def overview(study: Results, folder: str | None) -> HTML:
         rates.to_csv(Path(folder) / "overview.csv")
         for arm, summary in summaries.items():
             records = (r for r in study.only(arm).records if r["shift"] in rates.index)
-            report = report_html(arm, summary, records).encode(errors="backslashreplace")
+            report = report_html(arm, summary, records, back=back).encode(errors="backslashreplace")
             (Path(folder) / f"episodes-{arm}.html").write_bytes(report)
 
     def cell(arm: str, shift: str, rate: float) -> str:

@@ -96,6 +96,11 @@ class Results:
         own = Arm.model_validate(self.only(arm).manifest["settings"]["arm"])
         return [*sorted(own.evaluate_at), own.stages[-1].steps if own.stages else 0]
 
+    def weights(self, arm: str) -> Path | None:
+        """The final weights of an arm's first run that has them. Of the book's, few ship theirs."""
+        folders = (folder / store.WEIGHTS for folder in self.only(arm).runs)
+        return next(filter(Path.exists, folders), None)
+
     def differences(self, arm: str, other: str, stage: str) -> set[str]:
         """The settings of a stage, `sft` or `grpo`, in which two arms differ."""
         own, theirs = (self.only(each).manifest["settings"]["arm"][stage] for each in (arm, other))

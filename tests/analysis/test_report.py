@@ -59,6 +59,22 @@ def test_a_link_to_a_shift_opens_its_episodes(page, tmp_path):
     expect(page.locator("#pair section").last).to_be_visible()
 
 
+def test_episodes_can_be_filtered_reached_by_number_and_linked_to(page, tmp_path, solved):
+    opened(page, tmp_path, [*solved[:3], solved[3] | {"correct": False}])
+    page.locator(".glance button").click()
+    page.get_by_label("How it went").select_option("Went well")
+    expect(page.locator("#place")).to_have_text("1 of 3")
+    page.get_by_label("Go to").fill("3")
+    page.get_by_label("Go to").press("Enter")
+    expect(page.locator("#pair")).to_contain_text(f"{solved[2]['task']}: ")
+    page.reload()
+    expect(page.locator("#pair")).to_contain_text(f"{solved[2]['task']}: ")
+    page.get_by_label("With the text").fill(solved[1]["messages"][1]["content"].upper())
+    expect(page.locator("#place")).to_have_text("1 of 1")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("dialog")).to_have_css("background-color", "rgb(22, 24, 27)")
+
+
 def test_an_episode_stands_beside_the_twin_from_its_own_run(page, tmp_path):
     records = []
     for seed, agent in enumerate(["reference", "memoriser"]):

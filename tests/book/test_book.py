@@ -74,6 +74,7 @@ def test_the_book_builds_from_a_readers_partial_results(tiny_profile, tmp_path, 
     site = build_book(tmp_path / "runs", tmp_path / "out", live=False).parent
     page = (site / "notebooks/fragility.html").read_text()
     assert "--arm sft" in re.sub(r"<[^>]*>", "", page)
+    assert 'href="../figures/accuracy.csv"' in page
     assert (site / "figures/accuracy.csv").read_text().count("base") == 2
     claims = pd.read_csv(tmp_path / "out/claims.csv")
     assert list(claims)[:2] == ["claim", "verdict"]

@@ -15,6 +15,7 @@ CHAPTERS = {
     path.stem: json.loads(path.read_bytes())["cells"]
     for path in sorted((PROJECT / "notebooks").glob("*.ipynb"))
 }
+CHECKS = "check", "check_numbers"
 
 
 def nodes(cell):
@@ -23,12 +24,13 @@ def nodes(cell):
 
 def quotes(cell):
     calls = (node for node in nodes(cell) if isinstance(node, ast.Call))
-    return [call.args[0].value for call in calls if ast.unparse(call.func) == "check"]
+    return [call.args[0].value for call in calls if ast.unparse(call.func) in CHECKS]
 
 
 def as_read(markdown):
-    """Without its links' addresses, its emphasis and its line breaks."""
-    return " ".join(re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", markdown).replace("*", "").split())
+    """Without its links' addresses, its emphasis, its quotation marks and its line breaks."""
+    text = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", markdown)
+    return " ".join(text.replace("*", "").replace("\n> ", " ").split())
 
 
 @pytest.mark.parametrize("name", [name for name in CHAPTERS if any(map(quotes, CHAPTERS[name]))])
@@ -55,6 +57,14 @@ def test_every_chapter_with_findings_checks_them():
 def test_a_false_claim_fails_with_its_sentence():
     with pytest.raises(AssertionError, match=r"“It is ahead” \(condition 2\)"):
         book.check("It is ahead", True, float("nan") > 0)
+
+
+def test_a_sentence_must_have_the_numbers_that_were_measured():
+    quote = "`paft_a20` solves 63% of 1,440 tasks, at 0.25 nats"
+    book.check_numbers(quote, 62.5, 1440, 0.254)
+    for values in ([62.4, 1440, 0.25], [63, 1440, 0.26], [63, 1440], [float("nan"), 1440, 0.25]):
+        with pytest.raises(AssertionError, match="They are"):
+            book.check_numbers(quote, *values)
 
 
 def test_the_manual_describes_every_public_name():

@@ -1,7 +1,7 @@
 // Whatever a model or a user wrote reaches the page only as a text node.
 const byId = (id) => document.getElementById(id);
 const viewer = document.querySelector("dialog");
-let data, chosen, place;
+let data, offered, chosen, place;
 
 async function unpack() {
   const bytes = Uint8Array.from(atob(byId("episodes").textContent), (c) => c.charCodeAt(0));
@@ -64,6 +64,31 @@ function show(at) {
   byId("previous").disabled = at === 0;
   byId("next").disabled = at + 1 >= chosen.length;
   viewer.scrollTop = 0;
+  if (episode) address(`#${encodeURIComponent(addressOf(episode))}`);
+}
+
+const addressOf = (episode) => [episode.shift, episode.variant, episode.task].join(":");
+
+// A page in a sandboxed frame has no address of its own.
+function address(hash) {
+  if (location.protocol !== "about:") history.replaceState(null, "", hash || location.pathname);
+}
+
+function filter() {
+  const ending = byId("ending").value, words = byId("words").value.toLowerCase();
+  const says = (episode) =>
+    [episode.task, episode.verdict, ...episode.turns.filter(([role]) => role !== "prompt").map(([, at]) => data.texts[at])]
+      .some((text) => text.toLowerCase().includes(words));
+  chosen = offered.filter((episode) => (!ending || String(episode.well) === ending) && (!words || says(episode)));
+  show(0);
+}
+
+function offer(title, episodes) {
+  offered = episodes.sort((a, b) => a.well - b.well);
+  byId("viewing").textContent = title;
+  byId("ending").value = byId("words").value = "";
+  filter();
+  if (!viewer.open) viewer.showModal();
 }
 
 // "twin:SHIFT" selects the closed episodes of that shift's tasks.
@@ -77,15 +102,26 @@ for (const button of document.querySelectorAll("[data-tags]")) {
   button.onclick = async () => {
     data ??= await unpack();
     const tests = JSON.parse(button.dataset.tags).map(matching);
-    chosen = data.episodes.filter((episode) => tests.every((test) => test(episode)));
-    chosen.sort((a, b) => a.well - b.well);
-    byId("viewing").textContent = button.dataset.title;
-    show(0);
-    viewer.showModal();
+    offer(button.dataset.title, data.episodes.filter((episode) => tests.every((test) => test(episode))));
   };
 }
 byId("previous").onclick = () => show(place - 1);
 byId("next").onclick = () => show(place + 1);
 byId("close").onclick = () => viewer.close();
-// A link that ends in "#SHIFT" opens that shift's episodes.
-byId(`shift:${decodeURIComponent(location.hash.slice(1))}`)?.querySelector("button")?.click();
+byId("ending").onchange = byId("words").oninput = filter;
+byId("jump").onchange = ({ target }) => {
+  show(Math.max(0, Math.min(chosen.length, Math.round(target.value)) - 1));
+  target.value = "";
+};
+viewer.onclose = () => address("");
+
+// An address that ends in "#SHIFT" opens that shift's episodes, and "#SHIFT:VARIANT:TASK" one of them.
+async function follow(wanted) {
+  if (byId(`shift:${wanted}`)) return byId(`shift:${wanted}`).querySelector("button")?.click();
+  data ??= await unpack();
+  const episode = data.episodes.find((each) => addressOf(each) === wanted);
+  if (!episode) return;
+  offer(episode.shift, data.episodes.filter(matching(`shift:${episode.shift}`)));
+  show(chosen.indexOf(episode));
+}
+(onhashchange = () => location.hash && follow(decodeURIComponent(location.hash.slice(1))))();
