@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import reduce
 from queue import Empty, SimpleQueue
 from threading import Thread
+from types import GenericAlias
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
@@ -88,7 +89,8 @@ class _Run:
         result = Future[str]()
         text = Native().write(Action("call", calls=(call,)))
         self._replies.put((Reply(text, thoughts="", original={"run": self}), result))
-        wait([result, self.ended], return_when=FIRST_COMPLETED)
+        either: list[Future[Any]] = [result, self.ended]
+        wait(either, return_when=FIRST_COMPLETED)
         if not result.done():
             raise EpisodeEnded
         return result.result()
@@ -166,7 +168,7 @@ def _type(schema: Any, root: Mapping[str, Any], depth: int) -> Any:
     if "anyOf" in schema:
         return reduce(operator.or_, (_type(each, root, depth + 1) for each in schema["anyOf"]))
     if schema.get("type") == "array":
-        return operator.getitem(list, _type(schema.get("items"), root, depth + 1))
+        return GenericAlias(list, _type(schema.get("items"), root, depth + 1))
     if "properties" in schema:
         return create_model(schema.get("title", "Object"), **_fields(schema, root, depth + 1))
     return dict if schema.get("type") == "object" else _TYPES.get(str(schema.get("type")), Any)

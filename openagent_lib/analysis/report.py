@@ -151,7 +151,7 @@ def report_html(
 
 def _weak_spots(outcomes: pd.DataFrame) -> list[Record]:
     """The shifts that cost the largest share of their tasks, each with its advice."""
-    spots = (
+    spots: Iterator[Record] = (
         advice_for(str(shift), rows["tier"].iloc[0])
         | {"shift": shift, "n": len(rows), "failed": rows["failed"].sum()}
         | {"is_paired": rows["is_paired"].all()}

@@ -32,7 +32,8 @@ def save_random_model(name: str, texts: Sequence[str], folder: Path) -> None:
         config = AutoConfig.for_model(**ARCHITECTURES[name], eos_token_id=tokenizer.eos_token_id)
     else:
         with loading_errors(name):
-            config, tokenizer = (each.from_pretrained(name) for each in (AutoConfig, AutoTokenizer))
+            config = AutoConfig.from_pretrained(name)
+            tokenizer = AutoTokenizer.from_pretrained(name)
     with torch.device(device()):
         model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)  # type: ignore[no-untyped-call]
     model.save_pretrained(folder)

@@ -34,7 +34,7 @@ def show_headline(study: Results, caption: str, folder: str | None) -> None:
     scores = score_table(study.only(*ARMS), tests)
     figure = Figure(figsize=(7, 3.9), layout="constrained")
     panels = figure.subplots(1, len(ARMS), sharey=True)
-    heights, y = {}, 0.0
+    heights, y = dict[str, float](), 0.0
     for tier, rows in ROWS.items():
         heights |= {tier: y + 0.15} | {label: y + n for n, label in enumerate(rows, 1)}
         y += len(rows) + 1

@@ -35,8 +35,8 @@ def compare(
     paired = every[every.groupby(_KEY)["well"].transform("size") == size] if len(every) else every
     if paired.empty:
         raise InputError(f"{before} and {after} have no task in common. {_SAME_TASKS}")
-    if unlike := [key for key, n in paired.groupby(_KEY)["asks"].nunique().items() if n > 1]:
-        shift, _, task = list(unlike[0])
+    if len(unlike := paired[paired.groupby(_KEY)["asks"].transform("nunique") > 1]):
+        shift, _, task = unlike[_KEY].iloc[0]
         raise InputError(f"{task}, under {shift}, is another task in each result. {_SAME_TASKS}")
     firsts = paired[paired["seed"] == 0].pivot(index=_KEY, columns="arm", values="well")
     changed = firsts[firsts["before"] != firsts["after"]]["after"].map(
@@ -144,6 +144,8 @@ def _conditions(manifest: Record) -> Record:
 
 def _page(before: Path, after: Path, changed: Set[tuple[str, str, str]]) -> Page:
     page = Page()
+    old: dict[tuple[str, str, str], Record]
+    new: dict[tuple[str, str, str], Record]
     old, new = (
         {
             store.key_of(record): page.episode(record, mode) | {"title": title}

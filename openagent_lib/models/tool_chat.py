@@ -198,7 +198,7 @@ def _messages(conversation: Conversation) -> list[Record]:
     for message in conversation.messages:
         entry: Record = {"role": message.role, "content": message.content}
         if message.action and message.action.calls:
-            calls = [
+            calls: list[Record] = [
                 {"id": next(ids), "type": "function", "function": dict(vars(call))}
                 for call in message.action.calls
             ]
