@@ -46,6 +46,12 @@ def test_so_it_is_under_the_papers_protocol_and_sizes():
     assert all(episode.succeeded for episode in rollout(demonstrator, DrawWorlds()(tasks, 0)))
 
 
+def test_and_in_worlds_of_one_task_which_may_need_no_tool():
+    played = rollout(demonstrator, DrawWorlds(tasks_per_world=1)(TASKS[:60], 0))
+    assert all(episode.succeeded for episode in played)
+    assert any(episode.conversation.messages[1].action.kind == "ask" for episode in played)
+
+
 def test_each_row_has_a_world_of_its_own():
     prompts = Counter(episode.conversation.system_prompt() for episode in episodes())
     assert set(prompts.values()) == {8}

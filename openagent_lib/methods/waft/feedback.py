@@ -32,7 +32,8 @@ def draw_feedback(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scen
     """Backups go to tools that these tasks use, so that many episodes turn to one."""
     tools = list(tasks[0].tools)
     used = [name for task in tasks for name in route_of(task)]
-    for name in dict.fromkeys(rng.choices(used, k=rng.choice((0, 1, 1, 2, 2, 3, 3)))):
+    backups = rng.choice((0, 1, 1, 2, 2, 3, 3)) if used else 0  # A task may lack its place.
+    for name in dict.fromkeys(rng.choices(used, k=backups)):
         live, wording = tasks[0].tool(name), rng.choice(FEEDBACK.backup_descriptions)
         backup = backup_of(live, new_name(live, theme, _names(tools), 0.2, rng), wording)
         tools.insert(rng.randint(0, len(tools)), backup)
