@@ -58,7 +58,7 @@ def test_folders_import_one_way():
         own = path.relative_to(PROJECT).parts[1].removesuffix(".py")
         imports[own] |= set(re.findall(r"from openagent_lib\.(\w+)", path.read_text())) - {own}
     assert len(list(TopologicalSorter(imports).static_order())) > 20  # It raises on a cycle.
-    assert [folder for folder in imports if "byo" in imports[folder]] == []
+    assert [folder for folder in imports if "byo" in imports[folder]] == ["cli"]
     assert "study" not in imports["byo"]
 
 

@@ -84,6 +84,9 @@ arms:
     evaluate_at: *sft_steps
     earlier_sample: *earlier
     more_shifts: *held_out
+  waft:
+    sft: {<<: *sft, tasks: 4800, waft: {}, checkpoint_every: 25}
+    more_shifts: *held_out
 
   sft_full:
     sft: {<<: *sft, lora_rank: null, learning_rate: 2.0e-4, checkpoint_every: 150}

@@ -16,8 +16,6 @@ evaluation:
     fatal_beside_backup, passing_error, supplied_condition, own_slip
   ]
 arms:
-  sft_reasoned: {start_from: cpu/sft_reasoned}
-  paft: {start_from: cpu/paft}
   trial_2:
     sft:
       tasks: 4800

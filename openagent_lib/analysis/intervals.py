@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from openagent_lib.files import digest
 
 # Evaluations record this. Change it whenever the same episodes would get other intervals.
-METHOD = "bootstrap-jeffreys-student-10000"
+METHOD = "bootstrap-beta-student-10000"
 RESAMPLES = 10_000
 FINAL_STEP = -1  # The `step` of a finished model's episodes.
 _TAIL = 0.025
@@ -103,8 +103,10 @@ class Bootstrap:
         step = int(first.get("step", FINAL_STEP))
         rng = _rng(first.get("arm", ""), step, first.get("shift", ""), column)
         # A task's episodes, of every variant and seed, are drawn as one.
-        weight = bottom[0] / rows["task"].nunique()
-        successes, failures = np.pad(weight * rng.gamma(0.5, size=(2, RESAMPLES)), ((0, 0), (1, 0)))
+        halves = rng.gamma(0.5, size=(2, RESAMPLES)) / rng.gamma(
+            rows["task"].nunique(), 1, RESAMPLES
+        )
+        successes, failures = np.pad(bottom[0] * halves, ((0, 0), (1, 0)))
         return (top + successes) / (bottom + successes + failures), by_seeds
 
     def _sums(self, rows: pd.DataFrame, column: str, per: str | None) -> tuple[Draws, Draws, Draws]:

@@ -1,5 +1,6 @@
 """Contenders at SFT and GRPO. Imports wait for the model, because Unsloth must come first."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +44,12 @@ def sft_stock(work: Workload, batch_size: int, backend: Backend = "transformers"
     with memory_kept(), metered(len(conversations), model) as trial:
         rows = pack(conversations, ChatFormat(tokenizer), 1, context_length(model, tokenizer))
         config = SFTConfig(
-            **common_arguments(_CHECKPOINTS, 0, compute),
+            **common_arguments(_CHECKPOINTS, 0, replace(compute, checkpoints=False)),
             learning_rate=work.sft.learning_rate,
             num_train_epochs=1,
             per_device_train_batch_size=batch_size,
             gradient_accumulation_steps=max(1, work.sft.episodes_per_row // batch_size),
             max_length=None,
-            save_strategy="no",
         )
         plain = Dataset.from_list(rows).select_columns(["input_ids", "labels"])
         trainer = SFTTrainer(model, args=config, train_dataset=plain, processing_class=tokenizer)

@@ -51,12 +51,12 @@ class Workload:
     def scenarios(self) -> list[Scenario]:
         """Evenly spaced stretches, so that tool lists repeat no more than in the whole.
 
-        They are dev tasks under the shifts that allow them: tuning must not meet the test split.
+        They are training tasks: tuning must not meet the test split, and dev varies more than it.
         """
         evaluation = self.profile.evaluation
         shifts = tuple(name for name in evaluation.shifts if "train" in ALL_SHIFTS[name].splits)
-        on_dev = evaluation.model_copy(update={"split": "dev", "shifts": shifts})
-        whole = on_dev.scenarios(self.profile.sandbox)
+        alike = evaluation.model_copy(update={"split": "train", "shifts": shifts})
+        whole = alike.scenarios(self.profile.sandbox)
         stretches = -(-self.episodes // _STRETCH)
         starts = (len(whole) * i // stretches for i in range(stretches))
         sample = [s for start in starts for s in whole[start : start + _STRETCH]]

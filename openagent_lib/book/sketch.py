@@ -16,7 +16,12 @@ class Sketch:
         self.axes.set_axis_off()
 
     def text(self, x: float, y: float, text: str, **style: Any) -> Text:
-        usual: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 9.5, "linespacing": 1.3}
+        usual: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "fontsize": 9.5,
+            "linespacing": 1.3,
+        }
         return self.axes.text(x, y, text, **usual | style)
 
     def box(self, x: float, y: float, text: str, colour: str = GREY, **style: Any) -> Text:

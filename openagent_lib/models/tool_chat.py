@@ -112,7 +112,9 @@ class ToolChat:
     def read(self, reply: Reply, conversation: Conversation) -> Reply:
         """With its calls in the tags that `Native` reads. One that does not parse stays as text."""
         reply = reply.with_thoughts_apart()
-        if self._grammar and not reply.interrupted:
+        # A lenient grammar would make a call of half of one.
+        opened, closed = (reply.text.count(tag) for tag in ("<tool_call>", "</tool_call>"))
+        if self._grammar and not reply.interrupted and opened == closed:
             with suppress(ValueError, LookupError, TypeError):
                 tools = openai_tools(conversation.tools)
                 said = self.tokenizer.parse_response(

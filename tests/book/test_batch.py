@@ -42,7 +42,7 @@ def test_a_run_a_sweep_a_chapter_and_a_readers_own_arm(tiny_profile, tmp_path):
     )
     assert (out / "figures/accuracy.png").exists()
     run = (out / "mine-1.ipynb").read_text()
-    assert run.count('"image/png"') == 2  # The loss curve, and the run's figure.
+    assert run.count('"image/png": "') == 2  # The loss curve, and the run's figure.
     assert "mine seed 1, " in run  # A bar.
 
 

@@ -83,12 +83,10 @@ def test_arms_with_seeds_get_the_studys_own_figures(tmp_path):
         recorded, run = (root / arm / f"seed-{seed}" for root in (RUNS / "cpu", tmp_path))
         run.mkdir(parents=True)
         shutil.copy(recorded / store.MANIFEST, run)
-        kept = [
-            record for record in store.episodes_of(recorded) if record["shift"] == "null_return"
-        ]
+        kept = [r for r in store.episodes_of(recorded) if r["shift"] in ("closed", "null_return")]
         (run / store.EPISODES).write_bytes(store.as_lines(kept))
         every += (record | {"arm": arm, "seed": seed} for record in kept)
-    (row,) = compare(tmp_path / "sft", tmp_path / "paft").itertuples()
+    _, row = compare(tmp_path / "sft", tmp_path / "paft").itertuples()
     sft, paft = (Measured(every)("accuracy", arm, "null_return") for arm in ("sft", "paft"))
     gain = (paft - sft).estimate
     assert row.change == pytest.approx(gain.value)

@@ -103,7 +103,9 @@ def test_srp_rewrites_the_list_but_no_value_and_shares_it(clean):
 
 def test_no_held_out_name_or_wording_is_ever_made(clean):
     tables = NAMES.synonyms, NAMES.noisy_names, NAMES.inverted, NAMES.shortcuts
-    held_out = {pools[s] for table in tables for pools in table.values() for s in ("dev", "test")}
+    by_split = (pools for table in tables for pools in table.values())
+    found = [pool for pools in by_split for split, pool in pools.items() if split != "train"]
+    held_out = {name for pool in found for name in ([pool] if isinstance(pool, str) else pool)}
     held_out |= {name for name, _ in NAMES.medical_tools.values()}
     rng = Random(0)
     made = {another_name(tool.name, set(), rng) for tool in clean[0].tools for _ in range(1000)}

@@ -27,7 +27,7 @@ def test_a_profile_as_windows_saves_it(tmp_path, encoding):
         (QUICK.replace("lora_rank", "lora_rnak"), "arms.sft.sft.lora_rnak"),
         (QUICK.replace("tel_digits: 4", "tel_digits: 2"), "sandbox.sizes.tel_digits"),
         (QUICK.replace("  base:", "  ../base:"), "arms"),
-        (QUICK.replace("evaluation:", "evaluation:\n  split: dev"), "test split only"),
+        (QUICK.replace("- semantic_trap", "- own_slip"), "own_slip cannot run on the test split"),
         (QUICK.replace("format: 1", "format: 2"), "format"),
         (QUICK + "repeated: [sfft]", "arm to repeat"),
         (QUICK.replace("max_turns: 10", "main_shifts: [typos]"), "not among the shifts"),

@@ -1,6 +1,7 @@
 """A small file of each format, through `augment`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -66,7 +67,8 @@ def test_the_call_its_schema_and_its_result(name, alpha, augmented, file_of, sto
         (call["id"], content) for content in RESULTS[name]
     ]
     text, old = json.dumps(record), "Stock Count" if "toolace" in name else "get_stock"
-    assert (tool["name"] == old, old in text) == (not alpha, not alpha)
+    is_left = bool(re.search(rf"\b{old}\b", text))  # A new name may hold the old one.
+    assert (tool["name"] == old, is_left) == (not alpha, not alpha)
     assert "<tool" not in text
     assert "null" not in text.replace('"content": null', "")
 

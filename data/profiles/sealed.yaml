@@ -1,0 +1,23 @@
+# The shipped adapters on the sealed split. A set of weights plays it once, and every play is kept.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+evaluation:
+  split: sealed
+  tasks: 120
+  touched_per_shift: 30
+  each_task_once: true
+  max_turns: 10
+  shifts: [
+    instruction_blurring, information_redundancy, schema_change, parameter_drift,
+    synonym_rewriting, noise_injection, semantic_trap, identity_erasure, backup_control,
+    format_shift, null_return, error_return, tool_redirection, value_redirection, rule_change,
+    trace_simplification, logic_inversion, missing_condition, fatal_error, domain_shift,
+    fatal_beside_backup, passing_error, supplied_condition, own_slip
+  ]
+arms:
+  base: {}
+  sft: {start_from: cpu/sft}
+  sft_reasoned: {start_from: cpu/sft_reasoned}
+  paft: {start_from: cpu/paft}
+  waft: {start_from: cpu/waft}
