@@ -11,7 +11,7 @@ execute:
   timeout: 900
 
 parse:
-  myst_enable_extensions: [deflist, dollarmath, substitution]
+  myst_enable_extensions: [colon_fence, deflist, dollarmath, substitution]
   myst_substitutions:
     run_in_colab: ""  # `openagent book` fills it in, where it knows the repository.
 

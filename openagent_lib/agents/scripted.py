@@ -114,7 +114,10 @@ class Memoriser:
         givens = tuple(Given(given.field, given.value or "0") for given in request.givens)
         request = replace(request, givens=givens)
         facts, factors = given_facts(request), {}
-        for step in plan(request, self.tools) or ():
+        if (steps := plan(request, self.tools)) is None:  # It is asked for what it never knew.
+            yield Action("answer", "0")
+            return
+        for step in steps:
             seen = yield call_action(step.name, arguments_for(step, facts))
             try:
                 facts[step.gives] = str(json.loads(seen)[step.meaning.output])

@@ -5,11 +5,11 @@ import re
 import pandas as pd
 import pytest
 
-from openagent_lib.book import score_table, show_shifts
-from openagent_lib.files import PROJECT
+from openagent_lib.book import check_numbers, score_table, show_headline
+from openagent_lib.files import DATA, PROJECT
 from openagent_lib.study.results import Results
 
-ARMS = "base", "sft", "sft_reasoned", "grpo", "paft"
+ARMS = "base", "sft", "sft_reasoned", "grpo", "paft", "waft"
 SOLVABLE = "the solvable shifts"
 
 
@@ -18,18 +18,28 @@ def study():
     return Results.load(recorded="cpu")
 
 
+@pytest.fixture(scope="module")
+def unseen(study):
+    seen = [study.only(arm).manifest["seen"] for arm in ARMS]
+    return [shift for shift in seen[0] if all(each[shift] == "never" for each in seen)]
+
+
 def text_of(page):
     return " ".join((PROJECT / page).read_text().split())
 
 
-def test_the_readmes_table(study):
-    rows = re.findall(r"\|((?: \d+ \|){6})", text_of("README.md"))
+def test_the_readmes_table(study, unseen):
+    rows = re.findall(r"\|((?: \d+ \|){7})", text_of("README.md"))
     measures = [
         ("accuracy", "closed"),
         ("accuracy", SOLVABLE),
+        ("accuracy", unseen),
         ("refusals", "fatal_error"),
+        ("refusals", "missing_condition"),
         ("false refusals", "error_return"),
+        ("false refusals", SOLVABLE),
     ]
+    assert f"under {len(unseen)} kinds of shift" in text_of("README.md")
     for row, (metric, shift) in zip(rows, measures, strict=True):
         rates = [round(round(study.measure(metric, arm, shift).value, 6)) for arm in ARMS]
         count = score_table(study.only("base"), {"": (metric, shift)})["n"].item()
@@ -38,7 +48,7 @@ def test_the_readmes_table(study):
 
 def test_paft_wins_back_a_third_of_what_sft_loses(study):
     lost = study.measure("accuracy", "sft").value - study.measure("accuracy", "sft", SOLVABLE).value
-    assert "PAFT wins back a third of what SFT loses" in text_of("README.md")
+    assert "wins back a third of what SFT loses" in text_of("README.md")
     assert 0.28 < study.measure("accuracy", "paft", SOLVABLE, over="sft").value / lost < 0.39
 
 
@@ -49,16 +59,6 @@ def test_the_readmes_tally(study):
     assert said.format(*counts[verdicts]) in text_of("README.md")
 
 
-def test_the_readme_on_full_tuning(study):
-    rates = (study.measure("accuracy", "sft_full", shift).value for shift in ("closed", SOLVABLE))
-    assert "it solves {:.0f}%, and {:.0f}% after a shift".format(*rates) in text_of("README.md")
-
-
-def test_the_readme_on_plans_in_other_words(study):
-    shifted = study.measure("accuracy", "sft_reworded", SOLVABLE).value
-    assert f"in other words, SFT solves {shifted:.0f}% after a shift" in text_of("README.md")
-
-
 def test_the_readme_on_the_luck_of_training(study):
     shown = "parameter_drift", "tool_failure", "error_return"  # In the section that it links to.
     runs = (study.by_seed("accuracy", arm, shift) for arm in ARMS for shift in shown)
@@ -66,49 +66,46 @@ def test_the_readme_on_the_luck_of_training(study):
     assert f"can be [{widest:.0f} points apart]" in text_of("README.md")
 
 
-def test_the_front_pages_findings(study):
-    page = re.sub(r"[\[\]]", "", text_of("book/index.md"))
-    for arm, said in {
-        "sft": "solves {:.0f}% of the tasks in its own world, and {:.0f}% after a shift",
-        "base": "the model solved {:.0f}% and {:.0f}%",
-        "grpo": "It solves {:.0f}%, and {:.0f}% after a shift",
-        "sft_reasoned": "sft_against_grpo.ipynb) solves {:.0f}%, and {:.0f}% after a shift",
-        "paft": "paft.ipynb) solves {:.0f}%, and {:.0f}% after a shift",
-    }.items():
-        closed, shifted = (
-            study.measure("accuracy", arm, shift).value for shift in ("closed", SOLVABLE)
-        )
-        assert said.format(closed, shifted) in page
-
-
-def test_the_front_page_on_random_names(study):
-    kept = study.measure("kept", "sft_dr", "new names").value
-    assert f"keeps {kept:.0f}% of its accuracy under new names" in text_of("book/index.md")
-    assert study.measure("kept", "sft_cipr", "new names", over="sft_dr").low < 0
-
-
-def test_the_front_page_on_noise(study):
-    noisy, plain = (study.by_seed("accuracy", arm, "the noises") for arm in ("grpo_noisy", "grpo"))
-    said = (
-        "solves {:.0f}% of noisy tasks. One run of plain GRPO solves {:.0f}%, and another {:.0f}%"
+def test_their_sentences(study, unseen):
+    sealed = Results.load(DATA / "runs/sealed")
+    sft, plans, paft, waft = (
+        study.measure("accuracy", arm, SOLVABLE) for arm in ("sft", "sft_reasoned", "paft", "waft")
     )
-    assert said.format(*noisy, min(plain), max(plain)) in text_of("book/index.md")
+    ours, theirs = (sealed.measure("accuracy", arm, SOLVABLE) for arm in ("waft", "paft"))
+    each = [round(sealed.measure("accuracy", "waft", s).value, 6) for s in sealed.pool(SOLVABLE)]
+    opening = "it solves 96% of its tasks. Rename a tool, or let one fail, and it solves 39%"
+    for page, quote, *values in (
+        ("README.md", opening, study.measure("accuracy", "sft"), sft),
+        ("README.md", "WAFT solves 88% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
+        ("README.md", "it reaches that under 10", sum(rate >= 90 for rate in each)),
+        ("book/index.md", opening, study.measure("accuracy", "sft"), sft),
+        ("book/index.md", "it solves 97%, or 88% on a harder, sealed test", waft, ours),
+        ("book/index.md", "the same training solves 69% after a shift", plans),
+        ("book/index.md", "paft.ipynb), solves 58% after a shift", paft),
+        ("book/index.md", "our repair solves 47%", study.measure("accuracy", "waft", unseen)),
+    ):
+        assert quote in text_of(page)
+        check_numbers(quote, *values)
+    assert study.measure("accuracy", "waft", unseen, over="sft_reasoned").includes_zero
 
 
-def test_the_front_pages_picture_was_drawn_from_them(study, tmp_path):
-    three = study.only("sft", "sft_reasoned", "grpo")
-    show_shifts(three, study.pool(SOLVABLE), "headline", str(tmp_path))
+def test_their_transcript_is_from_two_recorded_episodes(study):
+    broken, repaired = (
+        record
+        for record in study.only("sft", "waft", seed=0).records
+        if (record["shift"], record["task"]) == ("error_return", "test-0-18")
+    )
+    assert (broken["correct"], repaired["correct"]) == (False, True)
+    blocks = re.findall(r"```text\n(.*?)```", (PROJECT / "book/index.md").read_text(), re.DOTALL)
+    for block, episodes in zip(blocks, ([broken, repaired], [broken], [repaired]), strict=True):
+        for episode in episodes:
+            said = "\n".join(m.get("raw", m["content"]) for m in episode["messages"]).splitlines()
+            assert set(block.splitlines()) <= set(said)
+        assert block.splitlines()[-1] in text_of("README.md")
+
+
+def test_their_picture_was_drawn_from_the_recorded_runs(study, tmp_path):
+    show_headline(study, "", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
-    seeds = drawn["arm"].map(lambda arm: len(study.only(arm).runs))
-    tasks, page = drawn["touched_n"] // seeds, text_of("book/index.md")
-    assert f"{tasks.min()} to {tasks.max()} tasks a row" in page
-    assert f"under most of {drawn['shift'].nunique()} shifts" in page
-    assert (drawn.query("arm == 'sft'")["touched_delta"] < -50).mean() > 0.5
-
-
-def test_no_trained_agent_knows_when_to_stop(study):
-    assert "each either seldom refuses or mostly gives up too soon" in text_of("README.md")
-    for arm in set(study.arms) - {"base"}:
-        seldom = study.measure("refusals", arm, "fatal_error").value < 20
-        assert seldom or study.measure("false refusals", arm, "error_return").value > 50, arm
+    assert drawn.query("arm == 'waft'")["value"].min() > 90  # As its description says.
