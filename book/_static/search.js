@@ -4,7 +4,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const asText = Search.htmlToText;
   Search.htmlToText = (html, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");
-    page.querySelectorAll(".bd-header-article, #jb-print-docs-body, .bd-sidebar-secondary").forEach((part) => part.remove());
+    page.querySelectorAll(".bd-header-article, #jb-print-docs-body, .bd-sidebar-secondary, details.hide").forEach((part) => part.remove());
     return asText(page.documentElement.outerHTML, anchor);
   };
 });

@@ -71,7 +71,7 @@ def _family() -> Sketch:
         ("sft", "imitates bare calls", BLUE),
         ("sft_reasoned", "imitates calls with plans", BLUE),
         ("paft", "bare calls, 30% of them spoiled", GREEN),
-        ("waft", "a new world in every row", GREEN),
+        ("waft", "never the same world twice", GREEN),
         ("sft_cipr", "tools under random labels", GREEN),
         ("grpo", "learns from rewards", ORANGE),
         ("grpo_noisy", "rewards, in a noisy world", GREEN),

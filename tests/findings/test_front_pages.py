@@ -73,7 +73,10 @@ def test_their_sentences(study, unseen):
     )
     ours, theirs = (sealed.measure("accuracy", arm, SOLVABLE) for arm in ("waft", "paft"))
     each = [round(sealed.measure("accuracy", "waft", s).value, 6) for s in sealed.pool(SOLVABLE)]
-    opening = "it solves 96% of its tasks. Rename a tool, or let one fail, and it solves 39%"
+    opening = (
+        "it solves 96% of its tasks. Change its world, say by renaming or breaking a tool, "
+        "and on average it solves 39%"
+    )
     for page, quote, *values in (
         ("README.md", opening, study.measure("accuracy", "sft"), sft),
         ("README.md", "WAFT solves 88% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
