@@ -26,7 +26,7 @@ def test_the_work_has_shifted_menus_and_pafts_rows_and_no_test_task():
     scenarios, conversations = work.scenarios(), work.conversations()
     assert len(scenarios) == 48
     assert len({scenario.condition.shift for scenario in scenarios}) >= 3
-    assert all(scenario.task.startswith("dev") for scenario in scenarios)
+    assert all(scenario.task.startswith("train") for scenario in scenarios)
     assert len(conversations) == 3 * work.sft.episodes_per_row
     assert len({conversation.turns()[0] for conversation in conversations}) == 2
 
