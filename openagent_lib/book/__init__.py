@@ -8,7 +8,7 @@ from typing import Any
 
 _NAMES = {
     "page": "as_table check check_numbers check_parameters framed listed say",
-    "sentences": "closed_gain final_values lesson scope",
+    "sentences": "closed_gain lesson scope",
     "tables": "failure_table lead_table overview paper_table probe_table recovery_table "
     "refusal_table score_table seed_table with_interval",
     "verdicts": "comparison_tables verdict_table",

@@ -166,9 +166,9 @@ def _waft() -> Sketch:
         (1.45, "A gym, with a broken tool and its backup"),
         (2, "… and never the same world again"),
     ):
-        box = sketch.box(3.5, y, world, GREEN)
+        sketch.box(3.5, y, world, GREEN)
         sketch.arrow(tasks, sketch.text(1.95, y, ""))
-        sketch.arrow(sketch.text(5.05, box.get_position()[1], ""), model)
+        sketch.arrow(sketch.text(5.05, y, ""), model)
     note = "Each world draws its own rules, interface, queries, feedback and slips."
     sketch.text(3.5, 2.6, note, color=GREY)
     return sketch

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import pandas as pd
 from IPython.display import Markdown
 
 from openagent_lib.book.page import listed, say
@@ -73,13 +72,6 @@ def closed_gain(study: Results, arm: str) -> Markdown:
         f"{after:.0f}%. Task by task, that is {gain.value:+z.0f} points "
         f"(95% interval {gain.low:z.0f} to {gain.high:z.0f})."
     )
-
-
-def final_values(scores: pd.DataFrame, test: str, form: str = "{:.0f}%") -> str:
-    """Each arm's last value in one test of a `score_table`, in words for a caption."""
-    last = scores[scores["test"] == test].groupby("arm", sort=False)["value"].last()
-    values = [f"{form.format(value)} for `{arm}`" for arm, value in last.items()]
-    return listed(values, "{}") or "not measured in these results"
 
 
 def _training(arm: Record) -> str:

@@ -184,15 +184,6 @@ def test_a_caption_counts_the_clear_losses(recorded, captions):
     ]
 
 
-def test_a_caption_quotes_each_arms_last_checkpoint():
-    rows = pd.DataFrame(
-        [("sft", "a", 10), ("sft", "a", 20), ("sft", "b", 30), ("grpo", "a", 40)],
-        columns=["arm", "test", "value"],
-    )
-    assert book.final_values(rows, "a") == "20% for `sft` and 40% for `grpo`"
-    assert book.final_values(rows, "c") == "not measured in these results"
-
-
 def test_each_checkpoint_gets_its_own_reading(tiny_profile, tmp_path):
     arm = {"sft": {"tasks": 4, "episodes_per_row": 1, "learning_rate": 0.1}, "evaluate_at": [1]}
     run = Run(tiny_profile(arms={"sft": arm}, probes=True), "sft", 0, tmp_path)
