@@ -14,6 +14,7 @@ arms:
       learning_rate: 4.0e-4
       lora_rank: 8
       checkpoint_every: 2
+      reward: {false_refusal: 0.2}
   grpo_faster:
     grpo: {<<: *first, steps: 32, learning_rate: 1.2e-3}
   grpo_wider:
@@ -26,3 +27,18 @@ arms:
       temperature: 1.15
   grpo_longer:
     grpo: {<<: *wider, steps: 56}
+  grpo_focused:
+    grpo: &focused
+      steps: 60
+      tasks_per_step: 6
+      group_size: 8
+      episodes_per_row: 8
+      episodes_at_once: 64
+      temperature: 1.15
+      max_turns: 8
+      learning_rate: 8.0e-4
+      lora_rank: 8
+      checkpoint_every: 4
+      reward: {success: 1, format: 0}
+      loss_type: dapo
+      focus: true

@@ -17,10 +17,12 @@ evaluation:
   ]
 arms:
   trial_2:
-    sft:
+    sft: &trial
       tasks: 4800
       waft: {}
       episodes_per_row: 8
       learning_rate: 2.0e-3
       lora_rank: 8
       checkpoint_every: 25
+  trial_3:
+    sft: {<<: *trial, tasks: 5120}

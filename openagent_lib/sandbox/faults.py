@@ -1,6 +1,6 @@
 """Ways to break a working tool, and the stand-ins that let an agent recover."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any, Literal
@@ -112,9 +112,18 @@ def failing_once(scenario: Scenario, tool: str, message: str | None) -> Scenario
 def with_slip(scenario: Scenario, kind: Slip, after_calls: int, seed: float) -> Scenario:
     """One call of the agent's gets a misspelt name, key or value, and so an error.
 
-    It is the first sound call, after that many, that has such a part. A value is also misspelt in
-    the remark before it, as when a model misreads one.
+    A value is also misspelt in the remark before it, as when a model misreads one.
     """
+    return slipping(scenario, lambda action, rng: _slipped(action, kind, rng), after_calls, seed)
+
+
+def slipping(
+    scenario: Scenario,
+    spoil: Callable[[Action, Random], Action | None],
+    after_calls: int,
+    seed: float,
+) -> Scenario:
+    """The first sound call, after that many, that `spoil` can alter is replaced by a bad one."""
 
     def slip(conversation: Conversation, action: Action) -> Action | None:
         made = sum(message.role == "tool" for message in conversation.messages)
@@ -124,7 +133,7 @@ def with_slip(scenario: Scenario, kind: Slip, after_calls: int, seed: float) -> 
         if scenario.execute(action.calls[0]).status != "ok":
             return None
         rng = Random(seed)
-        while slipped := _slipped(action, kind, rng):
+        while slipped := spoil(action, rng):
             if scenario.execute(slipped.calls[0]).status != "ok":  # It may hit another record.
                 return slipped
         return None

@@ -1,5 +1,7 @@
 """A profile: the model, the sandbox, the arms and their evaluation, as one YAML file."""
 
+from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -23,6 +25,7 @@ from openagent_lib.settings import Precision, Settings, read_settings, validated
 from openagent_lib.shifts.registry import own_shifts
 from openagent_lib.study.arms import Arm
 from openagent_lib.training.compute import Backend, Optimizer
+from openagent_lib.training.rewards import Reward
 
 PROFILES = DATA / "profiles"
 
@@ -88,7 +91,12 @@ class Profile(Setup):
 
 def with_todays_defaults(manifest: Record, source: Path) -> Record:
     """A run's manifest, in which any setting that was added since has its default."""
-    settings = validated(manifest["settings"], RunSettings, source)
+    stored = deepcopy(manifest["settings"])
+    with suppress(KeyError, TypeError, AttributeError):  # Validation names what is amiss.
+        # Unless a run says otherwise, its false refusals earned the reward for format.
+        reward = stored["arm"]["grpo"].setdefault("reward", {})
+        reward.setdefault("false_refusal", reward.get("format", Reward().format))
+    settings = validated(stored, RunSettings, source)
     return manifest | {"settings": settings.model_dump(mode="json")}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,11 +14,12 @@ from openagent_lib.methods import DrawWorlds, RandomInterfaces, Recipe, perturb
 from openagent_lib.methods.cipr.interfaces import KINDS, Interface, Interfaces
 from openagent_lib.methods.noisyagent import Curriculum
 from openagent_lib.methods.recipe import after_steps
-from openagent_lib.methods.waft import cut_to_drills, demonstrator
+from openagent_lib.methods.waft import cut_to_drills, deal, demonstrator
 from openagent_lib.plugins import load_plugin
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
 from openagent_lib.shifts.registry import own_shifts
+from openagent_lib.training.focus import Focus
 from openagent_lib.training.stages import GrpoStage, Mix, SftStage
 
 _SAMPLED_GROUPS = 100
@@ -64,9 +65,8 @@ def demonstrations(tasks: Sequence[Scenario], stage: SftStage, seed: int) -> Dem
         demonstrator if stage.waft else Reference(stage.remarks),
         [*edits, *([cut_to_drills] if stage.waft else [])],
     )
-    # WAFT may come round to a task again, in another world.
     first = stage.waft.first_world * stage.episodes_per_row if stage.waft else 0
-    chosen = islice(cycle(tasks) if stage.waft else tasks, first, first + stage.tasks)
+    chosen = islice(deal(tasks, seed) if stage.waft else tasks, first, first + stage.tasks)
     conversations = recipe(list(chosen), seed)
     if not stage.interfaces:
         return Demonstrations(conversations)
@@ -83,12 +83,14 @@ def group(
     stage: GrpoStage,
     seed: int,
     curriculum: Curriculum | None = None,
+    focus: Focus | None = None,
 ) -> Group:
     """The scenarios of one GRPO group.
 
-    Tasks are drawn from the end of the list, so that GRPO after SFT meets new ones.
+    Without a `focus`, tasks come from the end of the list, so that GRPO after SFT meets new ones.
     """
-    scenario, rng = tasks[-1 - number % len(tasks)], Random(f"group/{seed}/{number}")
+    rng = Random(f"group/{seed}/{number}")
+    scenario = focus.choose(tasks, rng) if focus else tasks[-1 - number % len(tasks)]
     if curriculum:
         return Group(curriculum.group(scenario, stage.group_size, rng))
     if stage.interfaces:

@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 from datasets import Dataset
+from pydantic import BaseModel
 from transformers import TrainerCallback
 from trl import GRPOConfig, GRPOTrainer
 from trl.trainer.utils import split_tensor_dict
@@ -34,12 +35,13 @@ from openagent_lib.training import data
 from openagent_lib.training.checkpoints import last_whole_checkpoint
 from openagent_lib.training.common import Curve, OnStep, common_arguments, fit, halving
 from openagent_lib.training.compute import Compute
+from openagent_lib.training.focus import Focus
 from openagent_lib.training.guards import AddedTermGuard
 from openagent_lib.training.lora import lora_merged, trainable
 from openagent_lib.training.rewards import advantages
 from openagent_lib.training.stages import GrpoStage
 
-_CURRICULUM = "curriculum.json"
+_SAMPLERS = "curriculum", "focus"  # They learn from the rollouts, so a checkpoint holds them.
 _FROM_TRL = ("step", "loss", "grad_norm", "learning_rate", "entropy")
 _OURS = "episodes/"
 
@@ -58,6 +60,7 @@ class EpisodeTrainer(GRPOTrainer):
         self.tasks = data.grpo_tasks(tasks, stage, config.seed)
         self.stage, self.chat = stage, ChatFormat(tokenizer)
         self.curriculum = Curriculum(settings=stage.noise) if stage.noise else None
+        self.focus = Focus() if stage.focus else None
         self.penalty = penalty_for(stage.interfaces, model, tokenizer)
         self.guard = AddedTermGuard()
         # On a GPU, Unsloth rewrites TRL's trainer. Its loss takes plain rows in its own order.
@@ -79,7 +82,7 @@ class EpisodeTrainer(GRPOTrainer):
     def _play(self, prompts: list[Any]) -> dict[str, Any]:
         stage, size = self.stage, self.stage.group_size
         groups = [
-            data.group(int(number), self.tasks, stage, self.args.seed, self.curriculum)
+            data.group(int(number), self.tasks, stage, self.args.seed, self.curriculum, self.focus)
             for number in prompts[::size]
         ]
         scenarios = [scenario for group in groups for scenario in group.scenarios]
@@ -98,8 +101,8 @@ class EpisodeTrainer(GRPOTrainer):
         self.to_compare = []
         for number, group in enumerate(groups):
             played = episodes[number * size : (number + 1) * size]
-            if self.curriculum:
-                self.curriculum.observe(played)
+            for sampler in filter(None, (self.curriculum, self.focus)):
+                sampler.observe(played)
             if group.interface:
                 self.to_compare.append((played[0].conversation, group.interface))
 
@@ -192,13 +195,13 @@ def _as_scored(score: list[float], **_: Any) -> list[float | None]:
     return list(score)
 
 
-class _SaveCurriculum(TrainerCallback):
-    def __init__(self, curriculum: Curriculum) -> None:
-        self.curriculum = curriculum
+class _SaveSampler(TrainerCallback):
+    def __init__(self, name: str, sampler: BaseModel) -> None:
+        self.name, self.sampler = name, sampler
 
     def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         folder = Path(args.output_dir) / f"checkpoint-{state.global_step}"
-        (folder / _CURRICULUM).write_text(self.curriculum.model_dump_json())
+        (folder / f"{self.name}.json").write_bytes(self.sampler.model_dump_json().encode())
 
 
 def train_grpo(
@@ -224,7 +227,7 @@ def train_grpo(
         gradient_accumulation_steps=stage.rows_per_step,
         temperature=stage.temperature,
         max_completion_length=max_new_tokens or REPLY_TOKENS[tasks[0].protocol.name],
-        loss_type="grpo",
+        loss_type=stage.loss_type,
         beta=0.0,
         num_iterations=1,
         mask_truncated_completions=False,
@@ -235,10 +238,12 @@ def train_grpo(
         trainable(model, stage.lora_rank, seed), tokenizer, tasks, stage, config
     )
     resume = last_whole_checkpoint(checkpoints)
-    if trainer.curriculum:
-        if resume:
-            trainer.curriculum = Curriculum.model_validate_json((resume / _CURRICULUM).read_text())
-        trainer.add_callback(_SaveCurriculum(trainer.curriculum))
+    for name in _SAMPLERS:
+        if sampler := getattr(trainer, name):
+            if resume:
+                sampler = sampler.model_validate_json((resume / f"{name}.json").read_bytes())
+                setattr(trainer, name, sampler)
+            trainer.add_callback(_SaveSampler(name, sampler))
     model = fit(trainer, compute, resume, on_step)
     curve = [
         {key: entry[key] for key in _FROM_TRL if key in entry}

@@ -11,12 +11,18 @@ _GUARD = 1e-4  # TRL's, against a deviation of zero.
 
 
 class Reward(Settings):
-    """What an episode earns for `success`, and for keeping to the `format` up to its end."""
+    """What an episode earns for `success`, and for keeping to the `format` up to its end.
+
+    Refusing a solvable task earns `false_refusal` alone. Paid for, it is the easiest policy.
+    """
 
     success: float = 0.8
     format: float = 0.2
+    false_refusal: float = 0
 
     def __call__(self, episode: Episode) -> float:
+        if episode.outcome == "refused" and not episode.succeeded:
+            return self.false_refusal
         is_well_formed = episode.outcome in ("answered", "refused", "unjudged")
         return self.success * episode.succeeded + self.format * is_well_formed
 

@@ -1,7 +1,7 @@
 """The settings of an arm's stages of training. Reading them loads no model library."""
 
 from math import ceil
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
@@ -89,6 +89,8 @@ class GrpoStage(Settings):
     max_turns: PositiveInt = MAX_TURNS
     checkpoint_every: PositiveInt = 5
     reward: Reward = Reward()
+    loss_type: Literal["grpo", "dapo"] = "grpo"  # TRL's: episodes weigh the same, or tokens do.
+    focus: bool = False
     scenario_steps: tuple[str, ...] = ()
     mix: Mix | None = None
     interfaces: Interfaces | None = None

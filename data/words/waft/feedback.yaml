@@ -60,6 +60,27 @@ new_values:
   - '{new} succeeded {old}. Amend {key} accordingly.'
   - This needs a {key} of {new}.
   - Refused. Hint, {key} => {new}.
+  - '{new} replaced {old} as the accepted {key}.'
+  - Not {old} but {new} belongs in {key}.
+  - Where you wrote {old}, write {new}. It concerns {key}.
+  - '{key}: {old} -> {new}'
+  - Did you mean {key} {new}?
+  - The documentation is wrong, and {key} is really {new}.
+  - '{old} gave way to {new}, as far as {key} goes.'
+  - We prefer {new} to {old} these days for {key}.
+  - Drop {old} in favour of {new} ({key}).
+  - Allowed {key} values [{new}]
+new_value_parts:
+  old: ['', '', '{old} is dead', '{old} was retired', 'we no longer take {old}', 'forget {old}',
+    '{old} is not valid', 'you sent {old}', 'it used to be {old}', 'do not use {old}',
+    'received {old}', '{old} stopped working', 'the manual still says {old}', 'no more {old}',
+    'support for {old} has ended', '{old} is history', 'previously {old}', '{old} was last year''s']
+  new: ['make {key} {new}', 'try {new} for {key}', 'the right {key} is {new}', 'pass {key}={new}',
+    '{key} has become {new}', 'change {key} to {new}', '{new} is the {key} now', 'we need {key} {new}',
+    'update {key}, using {new}', 'type {new} into {key}', '{key} accepts {new} alone',
+    'from today {key} takes {new}', 'go with {new} in the {key} slot', '{new} works as {key}',
+    'supply a {key} equal to {new}', 'call back with {new} as your {key}', 'valid {key}, {new}',
+    '{key} was renumbered {new}', 'what {key} wants is {new}', 'choose {new} when asked for {key}']
 
 backup_descriptions: ['Spare. {description}', 'Fallback. {description}', 'Backup. {description}',
   'Reserve copy. {description}', 'Standby mirror. {description}', 'Secondary. {description}',
@@ -68,7 +89,13 @@ backup_descriptions: ['Spare. {description}', 'Fallback. {description}', 'Backup
   'Last resort only. {description}', 'Relief server. {description}', '{description} Backup.',
   '{description} A spare.', '{description} (fallback)', '{description} Use it if the other breaks.',
   '{description} Hosted elsewhere.', '{description} Kept in reserve.', '{description} Second choice.',
-  '{description} Duplicate of an existing tool.']
+  '{description} Duplicate of an existing tool.', 'Auxiliary: {description}', 'B side. {description}',
+  'When the first is out: {description}', 'Deputy. {description}', '<alt> {description}',
+  'Another way. {description}', 'Redundant node. {description}', 'Off-site clone. {description}',
+  'Safety net; {description}', 'Kept warm just in case. {description}', 'Overflow. {description}',
+  '{description} Steps in after an outage.', '{description} Same data, other host.',
+  '{description} Run by a partner.', '{description} Not the primary.', '{description} [copy]',
+  '{description} Rarely needed.', '{description} A stand-in, should its sibling fail.']
 
 # What comes before a field's key, and what comes after it.
 formats:

@@ -100,6 +100,24 @@ styles:
     - Requires the {takes}, provides the {gives}
     - Knowing the {takes}, get hold of the {gives}
     - Search on {takes} for a {gives}
+    - '{verb}, for any {takes}, the {gives}'
+    - '{verb} the {gives} directly, with nothing but a {takes}'
+    - '{verb} the {gives} that a {takes} points to'
+    - '{verb} the {gives} in one step off a {takes}'
+    - '{verb} a {subject}''s {gives} if told its {takes}'
+    - The {gives} is what you get for a {takes}
+    - '{gives} <- {takes}'
+    - 'Returns: {gives}. Argument: {takes}'
+    - Finds what {gives} lies behind a {takes}
+    - A {subject}'s {gives}, keyed on its {takes}
+    - Supply a {takes} and it tells the {gives}
+    - Swap a {takes} for a {gives}
+    - Converts {takes} into {gives}
+    - Wants a {takes}, offers a {gives}
+    - Feed in the {takes}; out comes the {gives}
+    - Using only the {takes}, recover the {gives}
+    - Whoever has the {takes} gets the {gives} here
+    - Match a {takes} with its {subject}'s {gives}
   distance:
     - '{verb} the distance between two locations (lon,lat), in {unit}'
     - '{verb} the distance in {unit} of a pair of locations (lon,lat)'

@@ -6,18 +6,26 @@ mentions:
     'some {subject}, {} I think', 'the so-called {}', '"{}"', 'my local, {},', 'the {subject} {}',
     'this {} outfit', 'the one signposted {}', 'a certain {}', 'the establishment listed as {}',
     'dear little {}', 'what the locals know as {}', '{} of all places', 'the new {} premises',
-    'the house of {}', 'a dump labelled {}']
+    'the house of {}', 'a dump labelled {}', '{} over yonder', 'that joint {} everyone likes',
+    'the {subject} they call {} round here', '{} itself', 'the {subject} styled {} on its flyers',
+    'this so-so {subject}, {},', 'the {} people', 'a haunt of mine, {} by name,', '{} again',
+    'the {subject} with {} above the door', 'whatever {} is', 'the {subject} christened {}']
   tel: ['the {subject} with {phone} {}', 'the {subject} whose {phone} is {}', '{phone} {}',
     'tel {}', 'the {subject} on {}', 'the owner of number {}', 'those who take calls on {}',
     'the {subject} that phoned me from {}', 'the {} number', 'anyone at the other end of {}',
     'the {subject} (tel {})', 'the firm I reach by keying in {}', 'the caller {}',
     'the guys behind {}', 'wherever {} rings', 'the {subject} listed under {}',
-    'the crew you call at {}', 'a {subject} with {} on its card']
+    'the crew you call at {}', 'a {subject} with {} on its card', 'the folk who pick up {}',
+    'the {subject} I get if I dial {}', 'the missed call from {}', 'the {subject} on line {}',
+    'the {subject} that texts from {}', 'the voice on {}', 'the {subject} contactable via {}',
+    'the desk I tinkle on {}', 'the holder of the digits {}', 'the {subject} ringing as {}']
   location: ['the {subject} at {}', 'the {subject} at location {}', 'coordinates {}', '{}',
     'the {subject} over at {}', 'the point {}', 'the {subject} ({})', 'what stands at {}',
     'the plot mapped to {}', 'the {subject} my GPS shows at {}', 'the {} corner',
     'anything found on {} of the chart', 'the address behind {}', 'the blob near enough on {}',
-    'the {subject} occupying {}', 'that roof under the cross at {} there']
+    'the {subject} occupying {}', 'that roof under the cross at {} there', 'the speck at {}',
+    'the {subject} pinned to {}', 'the patch of earth at {}', 'the {subject} perched on {}',
+    'whatever occupies {}', 'the {subject} situated {} by the grid', 'the neighbours at {}']
   # These name no place.
   nothing: [the usual place, you know where, 'that {subject}', 'my {subject}', this one, it, there,
     'the {subject} I told you about', 'the {subject}', 'a {subject}', 'the other {subject}',
@@ -91,6 +99,22 @@ questions:
     - No sleep until I have the {what} for {it}.
     - Shame about {it}, never advertising its {what}.
     - For the tender we must quote the {what} of {it}.
+    - Name the {what} of {it}, and name it fast.
+    - I've phoned all over the district about {it}. Just the {what}, please.
+    - At any price, get me the {what} of {it}.
+    - So far I have {it}, and lack the {what}.
+    - What kind of person doesn't know the {what} of {it}? Me.
+    - Where would I find the {what} of {it}?
+    - Call me nosy, but {it} must have some {what}.
+    - The kids keep asking about {it} and its {what}.
+    - A number of us are curious about {it}, chiefly the {what}.
+    - '{it} is all very well, but the {what}?'
+    - The {what} is what I'm missing, and {it} is where it belongs.
+    - Were one to enquire of {it}, what {what} might one be told?
+    - Picture {it}. Now picture its {what}. Now tell me.
+    - I had a dream about {it}, and woke before I got to the {what}.
+    - Hand over the {what} of {it} and nobody gets hurt.
+    - It's the {what} that bugs me about {it}.
   two_places:
     - Give me the distance between {it} and {to}.
     - From {it} to {to}, what distance do you get?
@@ -226,6 +250,17 @@ clarifications: ['The {} is {}.', 'Oh, its {} is {}', 'Here you go, {}: {}',
   'No idea about the rest, but the {} is {}.', 'Sorry! The one where the {} is {}.',
   'After 5 minutes of digging: {} [{}]', 'Try this. Its {} is {}, unless it changed.',
   'I don''t know much, only that the {} is {}.']
+clarification_parts:
+  opening: ['', '', 'Oops. ', 'Good question. ', 'Wait, got it. ', 'Did I not say? ', 'Sure, ', 'Um, ',
+    'I rang Joe, and he says ', 'It took me 10 minutes, but ', 'From the brochure, ', 'Forgot! ',
+    'I can''t recall much, yet ', 'Apologies for the muddle. ', 'Page 4 has it. ', 'No, wait. ',
+    'If memory serves, ', 'You are right to ask. ', 'I thought you knew. ', 'Not sure, maybe ',
+    'Scribbled on my hand it says ', 'Hang on while I look... ', 'Oh that! ', 'Fine. ']
+  value: ['the {} is {}', 'its {} is {}', 'their {} is {}', '{}: {}', '{} = {}', '{} "{}"',
+    'the {} ({})', '{} - {}', 'as for the {}, {}', '{} -> {}', '{}... {}', '{} <{}>', '{} *{}*']
+  ending: ['', ., ., '!', ' or so I hear.', ' if that helps.', '. Sorry about that.', ' I reckon.',
+    '. That is all I know.', '. Now get on with it.', ' as of 2019.', '. Enough?', ' thx',
+    ' and nothing else.', '. I checked 3 times.', ' apparently', '. I hope I read it right.']
 dead_ends: [I don't know., 'No idea, sorry.', That's all I have., I lost the note it was on.,
   Can't remember., Nobody told me., You tell me., 'The usual one, obviously.', Search me.,
   I was hoping you knew., 'It had a blue sign, I think.', Not a clue., 'I was there {few} years ago.',

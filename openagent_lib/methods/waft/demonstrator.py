@@ -60,7 +60,9 @@ def _script(request: Request, listed: Sequence[Tool]) -> Script:
                 new_codes[name] = {k: v for k, v in change.items() if k in step.meaning.constants}
             else:
                 name = _stand_in(step, seen, tools)
-            again = f"Failed. Want {sought} from {job_of(step.meaning)[0]}."
+            advice = [*change.values(), *([name] if name != step.name and name in seen else [])]
+            told, takes = advice[0] if advice else "nothing", job_of(step.meaning)[0]
+            again = f"Failed. Told {told}. Want {sought} from {takes}."
             seen = yield call_action(name, arguments | change, again)
         if (value := value_in(seen, step.meaning.output)) is None:
             yield Action("refuse", f"No tool gives the {sought}.", remark="Failed twice.")
@@ -70,9 +72,9 @@ def _script(request: Request, listed: Sequence[Tool]) -> Script:
 
 
 def _restated(request: Request, facts: Mapping[Fact, str], priced: Collection[str]) -> str:
-    """Later turns can rest on this line, however the query was worded."""
+    """Later turns can rest on this line. Without quotes, a value keeps the query's tokens."""
     values = ((g.field, facts.get((g.field, (n,)))) for n, g in enumerate(request.givens))
-    givens = (f'{field} "{value}"' if value else "nothing" for field, value in values)
+    givens = (f"{field} {value}" if value else "nothing" for field, value in values)
     asked = ", ".join(want.field for want in request.wants)
     if request.wants[-1].field in priced:
         # Either word must be said, so that the model looks for it in the query.

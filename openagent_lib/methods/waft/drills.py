@@ -1,11 +1,26 @@
-"""Cut some demonstrations short, so that more of the tokens go to the decisions that are hard."""
+"""Spend the tokens on hard decisions: deal fewer long tasks, and cut some demonstrations short."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
 from openagent_lib.conversation import Conversation
+from openagent_lib.scenario import Scenario
 
 _CUT = 0.5
+# By the last thing asked. Distances are long and soon learnt, and the rest need many wordings.
+_KEPT = {"distance": 0.4, "adult price": 0.5, "child price": 0.5, "district": 0.7, "category": 0.7}
+_KEPT_WITH_DIVISION = 0.9
+
+
+def deal(tasks: Sequence[Scenario], seed: int) -> Iterator[Scenario]:
+    """Without end. A task may come round again, in another world."""
+    rng = Random(f"waft/deal/{seed}")
+    for task in cycle(tasks):
+        want = task.request.wants[-1]
+        if rng.random() < (_KEPT_WITH_DIVISION if want.original else _KEPT.get(want.field, 1)):
+            yield task
 
 
 def cut_to_drills(conversations: list[Conversation], seed: int) -> list[Conversation]:

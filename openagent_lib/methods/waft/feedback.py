@@ -1,31 +1,28 @@
-"""The feedback family (formats, failures, redirections, backups), and the agent's own slips."""
+"""The feedback family: formats, failures, redirections and backups."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
-from typing import get_args
 
-from openagent_lib.methods.waft.interface import new_name
+from openagent_lib.methods.waft.interface import draw_style, new_name
 from openagent_lib.methods.waft.theme import Theme
 from openagent_lib.methods.waft.words import FEEDBACK, not_held_out
 from openagent_lib.sandbox.faults import (
-    Slip,
     backup_of,
     failing,
     failing_once,
     in_format,
     wanting_new_value,
-    with_slip,
 )
 from openagent_lib.sandbox.planning import plan
 from openagent_lib.sandbox.toolmaking import job_of, meaning_of
 from openagent_lib.sandbox.world import route_of
 from openagent_lib.scenario import LiveTool, Scenario
 
-_FORMATTED, _SLIPS = 0.25, 0.25
+_FORMATTED, _UNMARKED = 0.25, 0.2
 # Where the route has a tool with a backup, that tool fails this often. Else one of these happens.
 _BACKED_TOOL_FAILS = 0.7
-_TROUBLES = {"none": 52, "lasting": 19, "passing": 10, "new value": 15, "moved": 4}
+_TROUBLES = {"none": 52, "lasting": 19, "passing": 10, "new value": 22, "moved": 4}
 
 
 def draw_feedback(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenario]:
@@ -36,20 +33,10 @@ def draw_feedback(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scen
     for name in dict.fromkeys(rng.choices(used, k=backups)):
         live, wording = tasks[0].tool(name), rng.choice(FEEDBACK.backup_descriptions)
         backup = backup_of(live, new_name(live, theme, _names(tools), 0.2, rng), wording)
+        if rng.random() < _UNMARKED:  # Only its job shows that it is a backup.
+            backup = backup.described(description=theme.describe(meaning_of(live), draw_style(rng)))
         tools.insert(rng.randint(0, len(tools)), backup)
     return [_troubled(replace(task, tools=tuple(tools)), theme, rng) for task in tasks]
-
-
-def draw_slips(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenario]:
-    """Only where nothing else goes wrong, since a second failure means that the agent must stop."""
-
-    def slipping(task: Scenario) -> Scenario:
-        if task.condition.recoverable or not task.expected or rng.random() >= _SLIPS:
-            return task
-        (kind,) = rng.choices(get_args(Slip), (1, 1, 3))
-        return with_slip(task, kind, rng.randrange(len(route_of(task)) or 1), rng.random())
-
-    return list(map(slipping, tasks))
 
 
 def _troubled(task: Scenario, theme: Theme, rng: Random) -> Scenario:
@@ -74,7 +61,7 @@ def _troubled(task: Scenario, theme: Theme, rng: Random) -> Scenario:
     (trouble,) = rng.choices(list(_TROUBLES), list(_TROUBLES.values()))
     live = rng.choice(route)
     if trouble == "new value":
-        changed = wanting_new_value(live, rng.choice(FEEDBACK.new_values), rng, rng.randint(1, 7))
+        changed = wanting_new_value(live, _new_value(rng), rng, rng.randint(1, 7))
         return troubled.replacing(live.tool.name, changed)
     if trouble == "none" or _twins(live, task):
         return task
@@ -100,6 +87,18 @@ def _outage(rng: Random) -> str:
         return str(rng.choice(FEEDBACK.outages))
     parts = FEEDBACK.outage_parts.values()
     return not_held_out(lambda: "".join(map(rng.choice, parts)).format(rng.randint(400, 9999)))
+
+
+def _new_value(rng: Random) -> str:
+    """The old value may come before the new one or after it, or not at all."""
+    if rng.random() < 0.4:
+        return str(rng.choice(FEEDBACK.new_values))
+
+    def draw() -> str:
+        parts = map(rng.choice, rng.sample(list(FEEDBACK.new_value_parts.values()), 2))
+        return "; ".join(filter(None, parts)).capitalize() + "."
+
+    return not_held_out(draw)
 
 
 def _broken(task: Scenario, live: LiveTool, message: str | None) -> Scenario:

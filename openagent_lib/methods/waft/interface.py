@@ -7,7 +7,7 @@ from string import ascii_letters, ascii_lowercase, digits
 
 from openagent_lib.meaning import Meaning
 from openagent_lib.methods.waft.theme import Style, Theme
-from openagent_lib.methods.waft.words import INTERFACES, not_held_out
+from openagent_lib.methods.waft.words import INTERFACES, is_held_out, not_held_out
 from openagent_lib.sandbox.faults import decoy_of
 from openagent_lib.sandbox.toolmaking import (
     job_of,
@@ -24,7 +24,7 @@ def draw_interface(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Sce
     """How much changes is drawn too, so that some worlds differ from the last in one tool only."""
     restyled, renamed, rekeyed = (rng.choice((0.15, 0.3, 1, 1)) for _ in range(3))
     opaque_share = rng.choice((0, 0.15, 0.3, 0.3, 1))
-    styles = [_style(rng) for _ in range(rng.choice((1, 1, 2, 4)))]
+    styles = [draw_style(rng) for _ in range(rng.choice((1, 1, 2, 4)))]
     used = [name for task in tasks for name in route_of(task)]
     decoyed = rng.sample(used, min(len(used), rng.choice((0, 0, 1, 1, 2, 3))))
 
@@ -107,7 +107,7 @@ def _cased(words: Sequence[str], rng: Random) -> str:
     return words[0] + "".join(map(str.title, words[1:])) if rng.random() < 0.12 else "_".join(words)
 
 
-def _style(rng: Random) -> Style:
+def draw_style(rng: Random) -> Style:
     style = Style(**{part: rng.choice(forms) for part, forms in INTERFACES.styles.items()})
     verb = rng.choice(INTERFACES.description_verbs)
     lookup, distance = (form.replace("{verb}", verb) for form in style[:2])
@@ -124,6 +124,8 @@ def _rekeyed(live: LiveTool, rng: Random) -> LiveTool:
         else:
             end, axis = ends[slot.entity], axes[slot.part]
             keys[key] = form.format(end=end, axis=axis, Axis=axis.title(), n=slot.entity + 3)
+    if is_held_out(keys):
+        return _rekeyed(live, rng)
     live = with_argument_keys(live, keys)
     if len(meaning.inputs) > 1 and rng.random() < 0.25:  # Longitudes first.
         meaning = meaning_of(live)

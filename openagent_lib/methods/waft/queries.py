@@ -5,11 +5,11 @@ from random import Random
 
 from openagent_lib.meaning import Given
 from openagent_lib.methods.waft.theme import Theme
-from openagent_lib.methods.waft.words import QUERIES
+from openagent_lib.methods.waft.words import QUERIES, not_held_out
 from openagent_lib.sandbox.queries import Phrasebook
 from openagent_lib.scenario import Scenario
 
-_REWORDED, _AMID_CHATTER, _LEFT_OUT = 0.7, 0.22, 0.12
+_REWORDED, _AMID_CHATTER, _LEFT_OUT, _SUPPLIED = 0.75, 0.2, 0.14, 0.6
 
 
 def draw_queries(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenario]:
@@ -31,8 +31,8 @@ def _asked_anew(task: Scenario, theme: Theme, rng: Random) -> Scenario:
         spoken = replace(spoken, givens=(*givens[:at], vague, *givens[at + 1 :]))
         givens[at] = Given(lost.field, None)
         task = replace(task, request=replace(task.request, givens=tuple(givens)))
-        if rng.random() < 0.5:
-            task = replace(task, user_reply=rng.choice(QUERIES.clarifications).format(*lost))
+        if rng.random() < _SUPPLIED:
+            task = replace(task, user_reply=_clarification(rng).format(*lost))
         else:
             task = replace(
                 task, user_reply=_filled(rng.choice(QUERIES.dead_ends), rng), expected=None
@@ -61,6 +61,12 @@ def _phrasebook(theme: Theme, rng: Random) -> Phrasebook:
         for field, texts in QUERIES.mentions.items()
     }
     return Phrasebook(mentions, theme.nouns, {k: (framed(q),) for k, q in questions.items()})
+
+
+def _clarification(rng: Random) -> str:
+    if rng.random() < 0.3:
+        return str(rng.choice(QUERIES.clarifications))
+    return not_held_out(lambda: "".join(map(rng.choice, QUERIES.clarification_parts.values())))
 
 
 def _filled(sentence: str, rng: Random) -> str:

@@ -9,7 +9,6 @@ from openagent_lib.meaning import Given, Meaning, Slot, Value
 from openagent_lib.methods.waft.theme import Style, Theme
 from openagent_lib.sandbox.poi import ADULT, CHILD, DISTANCE, lookup_meaning
 from openagent_lib.sandbox.toolmaking import (
-    Row,
     job_of,
     lookup_tool,
     meaning_of,
@@ -20,6 +19,7 @@ from openagent_lib.sandbox.toolmaking import (
 from openagent_lib.scenario import LiveTool, Scenario
 
 _KEYS = ("name", "location", "tel")
+_PRICES = ("adult price", "child price")
 _FACTORS = tuple(n / 10 for n in range(1, 10))
 
 
@@ -27,6 +27,10 @@ def draw_rules(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenari
     closed = tasks[0]
     rows = [[_record(task, given) for given in task.request.givens] for task in tasks]
     table = [row for own in rows for row in own]
+    # The dearer of two prices, which is the harder to divide.
+    dearer = {row["name"]: {k: max(row[k], rng.choice(table)[k]) for k in _PRICES} for row in table}
+    for row in table:
+        row |= dearer[row["name"]]
     names = {job_of(meaning_of(live)): live.tool.name for live in closed.tools}
 
     def tool(meaning: Meaning, echo: str | None = None) -> LiveTool:
@@ -73,13 +77,13 @@ def _graph(rng: Random) -> list[tuple[str, str]]:
     """What each lookup takes and gives: a cycle either way round, perhaps with a shortcut."""
     order = _KEYS if rng.random() < 0.6 else _KEYS[::-1]
     cycle = list(zip(order, order[1:] + order[:1], strict=True))
-    edges = cycle + [rng.choice(cycle)[::-1]] * (rng.random() < 0.25)
+    edges = cycle + [rng.choice(cycle)[::-1]] * (rng.random() < 0.4)
     for attribute in ("district", "category"):
         edges += [(key, attribute) for key in rng.sample(_KEYS, rng.choice((1, 2, 3, 3, 3)))]
     return sorted(edges, key=lambda edge: _KEYS.index(edge[0]))
 
 
-def _record(task: Scenario, given: Given) -> Row:
+def _record(task: Scenario, given: Given) -> dict[str, Value]:
     """All that the closed world's tools can tell of a place."""
     row: dict[str, Value] = {given.field: str(given.value)}
     for live in task.tools * len(_KEYS):

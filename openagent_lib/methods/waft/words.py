@@ -1,5 +1,6 @@
 """WAFT's pools of words, less any word that the dev, test or sealed split uses."""
 
+import re
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +9,7 @@ from openagent_lib.word_pools import NAMES, VARIED_WORDS, WORDINGS, word_pools
 
 
 def _texts(value: Any, split: str | None = None) -> Iterator[str]:
-    """Every text within `value` or, with `split`, those that stand under that key."""
+    """Every text within `value` or, with `split`, under that key: whole, and by the sentence."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _texts(inner, None if key == split else split)
@@ -16,7 +17,9 @@ def _texts(value: Any, split: str | None = None) -> Iterator[str]:
         for inner in value:
             yield from _texts(inner, split)
     elif split is None:
-        yield value.casefold().rstrip(".")
+        text = re.sub(r"{\w*}", "{}", value.casefold())
+        sentences = (each for each in re.split(r"(?<=[.?!]) ", text) if " " in each)
+        yield from (each.rstrip(".") for each in (text, *sentences))
 
 
 _BOOKS = word_pools("phrasebooks")

@@ -7,10 +7,11 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from openagent_lib.methods.waft.feedback import draw_feedback, draw_slips
+from openagent_lib.methods.waft.feedback import draw_feedback
 from openagent_lib.methods.waft.interface import draw_interface
 from openagent_lib.methods.waft.queries import draw_queries
 from openagent_lib.methods.waft.rules import draw_rules
+from openagent_lib.methods.waft.slips import draw_slips
 from openagent_lib.methods.waft.theme import Theme
 from openagent_lib.sandbox.poi import distance_unit
 from openagent_lib.sandbox.toolmaking import meaning_of
