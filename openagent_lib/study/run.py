@@ -17,7 +17,7 @@ from openagent_lib.evaluation.journal import Journal
 from openagent_lib.evaluation.selection import sandbox_identity
 from openagent_lib.evaluation.verify import replay
 from openagent_lib.files import DATA, locked, write_json, written_whole
-from openagent_lib.models.cards import Card, Support, read_card, resolve_weights
+from openagent_lib.models.cards import ADAPTER_WEIGHTS, Card, Support, read_card, resolve_weights
 from openagent_lib.provenance import provenance
 from openagent_lib.scenario import Scenario
 from openagent_lib.settings import validated
@@ -210,6 +210,14 @@ class Run:
             "warm_start": self._warm_start and self._warm_start.digest,
         }
 
+    def _started_from(self) -> Record:
+        """The digest of the adapter in `start_from`, since a new run may take that name."""
+        source = self.settings.arm.start_from
+        folder = self._run_named(source) if source else None
+        if not folder or not (folder / store.WEIGHTS / ADAPTER_WEIGHTS).exists():
+            return {}
+        return {"starting_weights": Support.named(str(folder / store.WEIGHTS)).digest}
+
     def _has_work_to_lose(self) -> bool:
         """A start that failed at once, say on a misspelt model, must not block the next one."""
         patterns = f"{CHECKPOINTS}/**/checkpoint-*", TRAINED, store.JOURNAL
@@ -223,7 +231,7 @@ class Run:
                 f"{folder} is not a finished run. Move it away, or choose another --out."
             )
         theirs = with_todays_defaults(store.read_manifest(folder), folder / store.MANIFEST)
-        if changes := list(store.differences(theirs, self._identity)):
+        if changes := list(store.differences(theirs, self._identity | self._started_from())):
             raise InputError(
                 f"{folder} was made with other settings or another sandbox: {'; '.join(changes)}. "
                 "It is left as it is. Choose another --out, or move it away."
@@ -245,6 +253,7 @@ class Run:
                     "seen": kinds_seen(shifts, arms, self._warm_start),
                     "precision": settled(settings.precision),
                     "backend": chosen_backend(settings.backend) if settings.arm.stages else None,
+                    **self._started_from(),
                     **provenance(),
                 }
                 write_json(self.work / store.MANIFEST, self._identity | started)

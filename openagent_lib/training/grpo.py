@@ -101,8 +101,10 @@ class EpisodeTrainer(GRPOTrainer):
         self.to_compare = []
         for number, group in enumerate(groups):
             played = episodes[number * size : (number + 1) * size]
-            for sampler in filter(None, (self.curriculum, self.focus)):
-                sampler.observe(played)
+            if self.curriculum:
+                self.curriculum.observe(played)
+            if self.focus:
+                self.focus.observe(played)
             if group.interface:
                 self.to_compare.append((played[0].conversation, group.interface))
 

@@ -26,6 +26,7 @@ from openagent_lib.training.packing import NO_LOSS, Row, pack
 from openagent_lib.training.stages import SftSettings
 
 _LOGITS_AT_ONCE = 32
+_LOGGED = ("step", "loss", "grad_norm", "learning_rate", "penalty")
 
 # From the model and the index of a row's first conversation.
 AddedLoss = Callable[[Any, int], torch.Tensor]
@@ -50,6 +51,7 @@ def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 class PackedTrainer(SFTTrainer):
     added_loss: AddedLoss | None = None
+    guard: AddedTermGuard
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
@@ -59,8 +61,9 @@ class PackedTrainer(SFTTrainer):
             # The count covers all rows of a step, so every token weighs the same.
             loss = loss / num_items_in_batch
             if self.added_loss:
-                rows = self.current_gradient_accumulation_steps
-                loss = loss + self.added_loss(model, inputs["first"]) / rows
+                penalty = self.added_loss(model, inputs["first"])
+                self._metrics["train"]["penalty"].append(penalty.item())
+                loss = loss + self.guard.watched(penalty) / self.current_gradient_accumulation_steps
         return loss
 
 
@@ -104,12 +107,11 @@ def train_sft(
         processing_class=tokenizer,
     )
     if added_loss:
-        guard = AddedTermGuard()
-        trainer.added_loss = lambda model, first: guard.watched(added_loss(model, first))
-        trainer.add_callback(guard)
+        trainer.added_loss, trainer.guard = added_loss, AddedTermGuard()
+        trainer.add_callback(trainer.guard)
     model = fit(trainer, compute, last_whole_checkpoint(checkpoints), on_step)
     curve = [
-        {key: entry[key] for key in ("step", "loss", "grad_norm", "learning_rate")}
+        {key: entry[key] for key in _LOGGED if key in entry}
         for entry in trainer.state.log_history
         if "loss" in entry
     ]

@@ -1,13 +1,18 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import islice, pairwise
+from random import Random
 
 import pytest
 
 from openagent_lib import rollout
 from openagent_lib.agents import Reference
 from openagent_lib.evaluation.selection import Evaluation
-from openagent_lib.methods.waft import FAMILIES, DrawWorlds, Waft, cut_to_drills, demonstrator
+from openagent_lib.methods.waft import FAMILIES, DrawWorlds, Waft, cut_to_drills, deal, demonstrator
+from openagent_lib.methods.waft.interface import draw_interface
+from openagent_lib.methods.waft.theme import Theme
+from openagent_lib.methods.waft.words import is_held_out
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox import PAPER_SIZES, Sandbox
 from openagent_lib.sandbox.planning import plan
@@ -67,6 +72,55 @@ def test_worlds_are_seeded():
 def test_a_later_first_world_goes_on_where_a_run_ended():
     whole, later = conversations(waft={}), conversations(waft={"first_world": 1}, tasks=8)
     assert [c.turns()[:3] for c in later] == [c.turns()[:3] for c in whole[8:]]
+
+
+def test_fewer_distances_are_dealt_and_the_deal_never_ends():
+    def distances(tasks):
+        return sum(task.request.wants[-1].field == "distance" for task in tasks)
+
+    dealt = list(islice(deal(TASKS[:400], 0), 800))
+    assert len(dealt) == 800
+    assert 0 < distances(dealt) / 2 < 0.8 * distances(TASKS[:400])
+
+
+def test_a_world_may_hold_one_place_twice():
+    prices = [task for task in TASKS[:60] if task.request.wants[0].original]
+    twice = [task for task in prices for _ in range(2)]
+    assert all(episode.succeeded for episode in rollout(demonstrator, DrawWorlds()(twice, 0)))
+
+
+def test_a_retry_says_what_the_error_told_it():
+    told = Counter()
+    for episode in episodes():
+        for error, retry in pairwise(episode.conversation.messages):
+            if error in failed(episode) and retry.action.calls:
+                advice = re.match(r"Failed\. Told (\S+)\. ", retry.action.remark)[1]
+                (call,) = retry.action.calls
+                used = advice in (call.name, *map(str, call.arguments.values()))
+                assert advice == "nothing" or (advice in error.content and used)
+                told[advice == "nothing"] += 1
+    assert min(told[True], told[False]) > 50
+
+
+def test_some_slips_call_another_listed_tool():
+    wrong = [
+        m
+        for e in episodes()
+        for m in e.conversation.messages
+        if m.no_loss
+        and m.action.calls[0].name in {tool.name for tool in e.conversation.tools}
+        and m.action.calls[0].name not in m.meant
+    ]
+    assert len(wrong) > 10
+
+
+def test_keys_that_are_put_together_are_not_held_out():
+    theme = Theme.of_the_sandbox("km")
+    worlds = (draw_interface(TASKS[:1], theme, Random(seed))[0] for seed in range(600))
+    keys = {key for w in worlds for tool in w.listed_tools for key in tool.parameters["properties"]}
+    closed = {key for tool in TASKS[0].listed_tools for key in tool.parameters["properties"]}
+    assert len(keys) > 300
+    assert sum(map(is_held_out, keys - closed)) == 0
 
 
 def test_a_drill_ends_on_a_reply_and_keeps_every_failure_and_division():

@@ -98,6 +98,9 @@ def test_the_penalty_is_all_that_parts_sft_cipr_from_its_control(tiny_profile, t
         stage = {"tasks": 3, "learning_rate": 1e-9, "interfaces": interfaces}
         run = Run(tiny_profile(sft=stage), "sft", 0, tmp_path / str(weight))
         run.train()
-        return pd.read_csv(run.work / "trained/training.csv")["loss"]
+        return pd.read_csv(run.work / "trained/training.csv")
 
-    assert sorted(losses(1e5) > losses(0)) == [False, True, True]  # The canonical row has none.
+    with_it, without = losses(1e5), losses(0)
+    added = with_it["loss"] - without["loss"]
+    assert list(added) == pytest.approx(list(with_it["penalty"]), rel=1e-3, abs=1e-3)
+    assert sorted(added > 0) == [False, True, True]  # The canonical row has none.

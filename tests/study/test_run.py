@@ -6,14 +6,16 @@ from collections import Counter
 import pandas as pd
 import pytest
 from filelock import FileLock
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from openagent_lib import InputError
 from openagent_lib.evaluation import selection, store
 from openagent_lib.evaluation.selection import fingerprint
 from openagent_lib.evaluation.verify import Findings, verify
+from openagent_lib.files import DATA
 from openagent_lib.models.cards import resolve_weights
 from openagent_lib.sandbox import poi
+from openagent_lib.study.profiles import with_todays_defaults
 from openagent_lib.study.progress import Progress
 from openagent_lib.study.results import Results
 from openagent_lib.study.run import Run
@@ -183,6 +185,14 @@ def test_a_run_from_before_a_setting_existed_is_still_used(tiny_profile, tmp_pat
     assert len(Results.load(tmp_path).runs) == 2
 
 
+def test_a_released_grpo_run_is_known_to_have_paid_for_false_refusals():
+    folder = DATA / "runs/cpu/grpo/seed-0"
+    stored = store.read_manifest(folder)
+    stored["settings"]["arm"]["grpo"].pop("reward", None)
+    stage = with_todays_defaults(stored, folder)["settings"]["arm"]["grpo"]
+    assert stage["reward"] == {"success": 0.8, "format": 0.2, "false_refusal": 0.2}
+
+
 def test_a_full_fine_tune_is_saved_as_a_whole_model(tiny_profile, tiny_folder, tmp_path):
     run = Run(tiny_profile(sft={"tasks": 2, "lora_rank": None}), "sft", 0, tmp_path)
     assert len(run.evaluate()) == 8
@@ -229,3 +239,8 @@ def test_an_arm_starts_from_anothers_adapter(tiny_profile, tmp_path):
     assert store.read_manifest(runs["longer"].folder)["seen"] == {"identity_erasure": "training"}
     with pytest.raises(InputError, match="set `lora_rank` to that adapter's"):
         runs["wider"].train()
+
+    assert runs["played"].is_finished()
+    save_file({name: 2 * weight for name, weight in before.items()}, runs["first"].folder / ADAPTER)
+    with pytest.raises(InputError, match="starting_weights was"):
+        runs["played"].is_finished()

@@ -47,13 +47,15 @@ def train(
     )  # fmt: skip
 
 
-@pytest.mark.parametrize("family", ["llama", "gpt2"])
+@pytest.mark.parametrize(
+    ("family", "loss_type"), [("llama", "grpo"), ("gpt2", "grpo"), ("llama", "dapo")]
+)
 def test_a_step_has_the_gradient_worked_by_hand(
-    tiny_model, tokenizer, closed, scripted_play, tmp_path, family
+    tiny_model, tokenizer, closed, scripted_play, tmp_path, family, loss_type
 ):
     model, chat = tiny_model(family), ChatFormat(tokenizer)
     plain = deepcopy(model)
-    _, (logged,) = train(model, tokenizer, closed, tmp_path, lora_rank=None)
+    _, (logged,) = train(model, tokenizer, closed, tmp_path, lora_rank=None, loss_type=loss_type)
 
     # Rewards 1, 0.2, 0.2, 0.2 in each group. The loss is the mean of advantage × mean surprise.
     for episode, advantage in zip(scripted_play, [1.5, -0.5, -0.5, -0.5] * 2, strict=True):
@@ -61,7 +63,8 @@ def test_a_step_has_the_gradient_worked_by_hand(
         prompt, (ids, by_agent) = chat.prompt(system), chat.episode(turns)
         logits = plain(torch.tensor([prompt + ids]), logits_to_keep=len(ids) + 1).logits[0, :-1]
         surprise = torch.nn.functional.cross_entropy(logits[by_agent], torch.tensor(ids)[by_agent])
-        (advantage * surprise / 8).backward()
+        weight = sum(by_agent) / logged["agent_tokens"] if loss_type == "dapo" else 1
+        (advantage * weight * surprise / 8).backward()
     norm = torch.nn.utils.get_total_norm([weight.grad for weight in plain.parameters()]).item()
     assert logged["grad_norm"] == pytest.approx(norm, rel=2e-3)
     assert (logged["reward"], logged["groups_without_signal"]) == pytest.approx((0.4, 0))
@@ -130,7 +133,7 @@ def test_rollouts_of_one_task_are_sampled_apart(tiny_model, tokenizer, closed):
     assert len({episode.conversation.messages[-1].tokens for episode in episodes}) == 4
 
 
-def test_a_stopped_run_goes_on_with_its_curriculum_and_its_dice(
+def test_a_stopped_run_goes_on_with_its_curriculum_its_focus_and_its_dice(
     tiny_model, tokenizer, closed, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(Episode, "succeeded", True)
@@ -147,6 +150,7 @@ def test_a_stopped_run_goes_on_with_its_curriculum_and_its_dice(
             on_step,
             steps=4,
             noise={"window": 1},
+            focus=True,
         )[1]
 
     def stop(done, total):

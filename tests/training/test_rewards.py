@@ -15,7 +15,7 @@ from openagent_lib.training.rewards import advantages, reward
     [
         ((7,), "Answer: 7", 1.0),
         ((7,), "Answer: 8", 0.2),
-        ((7,), "Refuse: no", 0.2),
+        ((7,), "Refuse: no", 0.0),
         ((7,), "7", 0.0),
         ((7,), Reply("Answer: 7", "cut_off"), 0.0),
         (None, "Refuse: no", 1.0),
