@@ -86,7 +86,7 @@ arms:
     earlier_sample: *earlier
     more_shifts: *held_out
   waft:
-    sft: {<<: *sft, tasks: 4800, waft: {}, checkpoint_every: 25}
+    sft: {<<: *sft, tasks: 5120, waft: {}, checkpoint_every: 25}
     more_shifts: *held_out
 
   sft_full:
