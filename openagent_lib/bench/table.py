@@ -23,7 +23,8 @@ def speed_table(result: Record) -> pd.DataFrame:
         }
 
     works = result["details"].items()
-    return pd.DataFrame([row(work, *pair) for work, by_name in works for pair in by_name.items()])
+    table = pd.DataFrame([row(work, *pair) for work, by_name in works for pair in by_name.items()])
+    return table if table["range"].any() else table.drop(columns="range")
 
 
 def ratio_table(result: Record) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def ratio_table(result: Record) -> pd.DataFrame:
             "measured": f"{lead:.1f}×",
             "reached": "yes" if lead >= _AIMS[work] else "no",
             "fewer tokens": f"{saved:.1f}×",
-            "pace a token": f"{lead / saved:.2f}×",
+            "pace per token": f"{lead / saved:.2f}×",
         }
 
     works = result["details"].items()

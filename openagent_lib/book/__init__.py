@@ -10,7 +10,7 @@ _NAMES = {
     "page": "as_table check check_numbers check_parameters framed listed say",
     "sentences": "closed_gain lesson scope",
     "tables": "failure_table lead_table overview paper_table probe_table recovery_table "
-    "refusal_table score_table seed_table with_interval",
+    "score_table seed_table with_interval",
     "verdicts": "comparison_tables verdict_table",
     "figures": "in_book_order show_failures show_figure show_paths show_ranking show_shifts "
     "show_training",

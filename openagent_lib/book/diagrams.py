@@ -70,8 +70,8 @@ def _family() -> Sketch:
     for row, (arm, data, colour) in enumerate((
         ("sft", "imitates bare calls", BLUE),
         ("sft_reasoned", "imitates calls with plans", BLUE),
-        ("paft", "bare calls, 30% of them spoiled", GREEN),
-        ("waft", "never the same world twice", GREEN),
+        ("paft", "bare calls, 30% of them edited", GREEN),
+        ("waft", "a new world for every eight tasks", GREEN),
         ("sft_cipr", "tools under random labels", GREEN),
         ("grpo", "learns from rewards", ORANGE),
         ("grpo_noisy", "rewards, in a noisy world", GREEN),
@@ -117,7 +117,7 @@ def _lora() -> Sketch:
 
 def _group() -> Sketch:
     sketch = Sketch(2.6)
-    tries = {"right answer": 1, "wrong answer": 0.2, "gives up": 0.2, "runs out of turns": 0}
+    tries = {"right answer": 1, "wrong answer": 0.2, "gives up": 0, "runs out of turns": 0}
     task = sketch.box(0.6, 1.45, "One task")
     for x, title in (
         (2.4, "four tries"),
@@ -164,7 +164,7 @@ def _waft() -> Sketch:
         (0.35, "A bakery, whose tools have no real names"),
         (0.9, "A cinema, whose lookups run backwards"),
         (1.45, "A gym, with a broken tool and its backup"),
-        (2, "… and never the same world again"),
+        (2, "… and another for every eight tasks"),
     ):
         sketch.box(3.5, y, world, GREEN)
         sketch.arrow(tasks, sketch.text(1.95, y, ""))

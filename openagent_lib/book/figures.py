@@ -10,6 +10,7 @@ import seaborn as sns
 from IPython.display import Image, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from openagent_lib.book.page import listed, say
 from openagent_lib.shifts.interaction import BACKUP_CONTROL
@@ -133,10 +134,13 @@ def show_paths(
         for arm, (colour, marker) in looks_of(list(scores["arm"].unique())).items():
             path = scores[(scores["test"] == test) & (scores["arm"] == arm)]
             axes.plot(path[x], path["value"], color=colour, marker=marker, markersize=5, label=arm)
+            if x != "progress":  # Nothing else tells which end of the line is the last.
+                axes.plot(path[x][-1:], path["value"][-1:], color=colour, marker=marker, ms=10)
             axes.vlines(path[x], path["low"], path["high"], colors=[colour], alpha=0.4)
         axes.set(ylim=(-3, max(100, scores["value"].max()) + 3))
         if log_x:
             axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.xaxis.set_major_formatter("{x:g}")
     figure.supxlabel(x_label, fontsize=10)
     figure.supylabel(y_label, fontsize=10)

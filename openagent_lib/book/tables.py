@@ -93,21 +93,6 @@ def seed_table(study: Results, tests: Tests) -> pd.DataFrame:
     return _without_blanks(table).map("{:.0f}".format, na_action="ignore")
 
 
-def refusal_table(study: Results, shifts: Sequence[str]) -> pd.DataFrame:
-    """Right and wrong refusals together, since either alone can be had for nothing."""
-    if (rows := study.summary_under(shifts)).empty:
-        return rows
-    right = pd.Series(with_interval(rows, "refusal_rate"))
-    wrong = pd.Series(with_interval(rows, "false_refusal_rate"))
-    table = {
-        "refusing is": (right == "").map({True: "wrong", False: "right"}),
-        "refused (%)": right.where(right != "", wrong),
-        "once at the error": rows["refusal_rate_after_error"],
-    }
-    order = pd.DataFrame({"shift": ["closed", *shifts]})
-    return order.merge(rows[["shift", "arm", "n"]].assign(**table))
-
-
 def recovery_table(study: Results, shift: str) -> pd.DataFrame:
     """Who got round a broken tool, and who never called it. Accuracy counts the two alike."""
     titles, rows = {True: "solved after the failure", False: "solved without meeting it"}, []

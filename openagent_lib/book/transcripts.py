@@ -57,7 +57,8 @@ def chat(record: Record) -> HTML:
 
     tools = (tool["function"] for tool in record.get("tools", ()))
     menu = "\n".join(f"{tool['name']}: {tool.get('description', '')}" for tool in tools)
-    return _block([_line("tools", menu), *(_line(m["role"], text(m)) for m in record["messages"])])
+    turns = [_line(message["role"], text(message)) for message in record["messages"]]
+    return _block([_line("tools", menu), *turns] if menu else turns)
 
 
 def what_changed(before: Scenario, after: Scenario, calls: Iterable[Call] = ()) -> HTML:

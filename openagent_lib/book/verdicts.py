@@ -16,7 +16,7 @@ def verdict_table(study: Results) -> HTML:
     claims = study.scoreboard.claims
     has_full = claims["verdict_sft_full"].notna().any()
     titles = ["claim", "statement", "here", *["with sft_full"] * int(has_full)]
-    rows = ["".join(f"<th>{title}</th>" for title in titles)]
+    head, rows = "".join(f"<th>{title}</th>" for title in titles), []
     for _, claim in claims.iterrows():
         rows.append(
             f'<td><a href="#why-{claim["claim"]}">{claim["claim"]}</a></td>'
@@ -24,8 +24,9 @@ def verdict_table(study: Results) -> HTML:
             + _cell(claim["verdict"], claim["leans"])
             + (_cell(claim["verdict_sft_full"], claim["leans_sft_full"]) if has_full else "")
         )
-    table = "".join(f"<tr>{row}</tr>" for row in rows)
-    return html(f'<div style="overflow-x:auto"><table>{table}</table></div>')
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    # The class `table` makes each row a card on a phone.
+    return html(f'<table class="table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
 
 
 def comparison_tables(study: Results) -> HTML:

@@ -66,7 +66,7 @@ def short_table(table: pd.DataFrame) -> pd.DataFrame:
     changes = table[["change", "low", "high"]].itertuples(index=False)
     refusals = table[["false_refusals_before", "false_refusals_after"]].map(in_figures)
     shown["change (95% interval)"] = [f"{Estimate(*change):+.1f}" for change in changes]
-    shown["false refusals"] = [old and f"{old} to {new}" for old, new in refusals.to_numpy()]
+    shown["false refusals"] = [old and f"{old} → {new}" for old, new in refusals.to_numpy()]
     return shown
 
 

@@ -58,7 +58,6 @@ def test_a_missing_arm_or_shift_is_named_with_its_cure(quick):
     for table in (
         book.lead_table(quick, {"": ("accuracy", "closed")}, ("sft_cipr", "sft")),
         book.recovery_table(quick, "rule_change"),
-        book.refusal_table(quick.only("sft_cipr"), ["fatal_error"]),
     ):
         assert "these results lack" in book.as_table(table).data
 
@@ -132,14 +131,6 @@ def test_each_seed_gets_its_own_row(quick):
     table = book.seed_table(Results(runs), tests)
     assert table.to_dict() == {"closed": {("sft", 0): first, ("sft", 7): second}}
     assert book.seed_table(quick, tests).empty
-
-
-def test_right_refusals_stand_beside_wrong_ones(quick):
-    shifts = ["error_return", "fatal_error"]
-    table = book.refusal_table(quick.only("paft"), shifts).set_index("shift")
-    assert list(table["refusing is"]) == ["wrong", "wrong", "right"]
-    for shift in shifts:
-        assert table["refused (%)"][shift].startswith(f"{rate(quick, 'paft', shift, refused):.0f} ")
 
 
 def test_a_recovery_is_told_from_a_task_solved_without_the_failure(recorded):
