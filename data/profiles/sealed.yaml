@@ -20,4 +20,5 @@ arms:
   sft: {start_from: cpu/sft}
   sft_reasoned: {start_from: cpu/sft_reasoned}
   paft: {start_from: cpu/paft}
+  waft_first: {start_from: waft-dev/trial_2}  # Its weights are not shipped.
   waft: {start_from: cpu/waft}

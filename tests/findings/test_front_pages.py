@@ -79,13 +79,15 @@ def test_their_sentences(study, unseen):
     )
     for page, quote, *values in (
         ("README.md", opening, study.measure("accuracy", "sft"), sft),
-        ("README.md", "WAFT solves 88% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
-        ("README.md", "it reaches that under 10", sum(rate >= 90 for rate in each)),
+        ("README.md", "WAFT solves 90% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
+        ("README.md", "it reaches that under 13", sum(rate >= 90 for rate in each)),
         ("book/index.md", opening, study.measure("accuracy", "sft"), sft),
-        ("book/index.md", "it solves 97%, or 88% on a harder, sealed test", waft, ours),
+        ("README.md", "it solves only 67%", sealed.measure("accuracy", "waft", "domain_shift")),
+        ("book/index.md", "it solves 90% on a test that we set aside before tuning", ours),
+        ("book/index.md", "and 98% on the easier one", waft),
         ("book/index.md", "the same training solves 69% after a shift", plans),
         ("book/index.md", "paft.ipynb), solves 58% after a shift", paft),
-        ("book/index.md", "our repair solves 47%", study.measure("accuracy", "waft", unseen)),
+        ("book/index.md", "our repair solves 49%", study.measure("accuracy", "waft", unseen)),
     ):
         assert quote in text_of(page)
         check_numbers(quote, *values)
