@@ -34,8 +34,8 @@ def scope(study: Results, arms: Sequence[str], shifts: Sequence[str] = ()) -> Ma
     for count in sorted(by_seeds.keys() - {1}, reverse=True):
         sentences.append(f"We pool {count} training seeds of {listed(by_seeds[count])}.")
     if 1 in by_seeds:
-        whose = "them" if len(by_seeds) == 1 else "the others"
-        sentences.append(f"With one training seed, read {whose} as provisional.")
+        which = "Each arm" if len(by_seeds) == 1 else "Each other arm"
+        sentences.append(f"{which} was trained only once, so its results are provisional.")
     if not study.as_recorded:
         sentences.append("The prose around them describes the book's recorded runs.")
 

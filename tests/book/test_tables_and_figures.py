@@ -69,10 +69,10 @@ def test_the_scope_gives_each_arm_its_own_number_of_seeds(quick):
         for seed in range({"sft": 3, "grpo": 2}.get(run["arm"], 1))
     }
     arms = ["base", "sft", "grpo", "paft"]
-    assert "read them as provisional" in book.scope(quick, arms).data
+    assert "Each arm was trained only once" in book.scope(quick, arms).data
     assert (
         "We pool 3 training seeds of `sft`. We pool 2 training seeds of `grpo`. "
-        "With one training seed, read the others as provisional."
+        "Each other arm was trained only once, so its results are provisional."
     ) in book.scope(Results(runs), arms).data
 
 
