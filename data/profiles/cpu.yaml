@@ -69,7 +69,7 @@ arms:
       learning_rate: 1.2e-3
       lora_rank: 8
       checkpoint_every: 8
-      reward: {false_refusal: 0.2}  # As recorded. It is what collapsed grpo_dr.
+      reward: {false_refusal: 0.2}  # As recorded. Paying for it probably collapsed grpo_dr.
     evaluate_at: [8, 16, 32, 44]
     earlier_sample:
       <<: *earlier

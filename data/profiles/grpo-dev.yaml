@@ -28,7 +28,7 @@ arms:
   grpo_longer:
     grpo: {<<: *wider, steps: 56}
   grpo_focused:
-    grpo: &focused
+    grpo:
       steps: 60
       tasks_per_step: 6
       group_size: 8

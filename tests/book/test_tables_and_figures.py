@@ -34,12 +34,8 @@ def played(study, arm, shift):
     return [r for r in study.only(arm).records if r["shift"] == shift and r["touched"]]
 
 
-def rate(study, arm, shift, judge=went_well):
-    return 100 * fmean(map(judge, played(study, arm, shift)))
-
-
-def refused(record):
-    return record["outcome"] == "refused"
+def rate(study, arm, shift):
+    return 100 * fmean(map(went_well, played(study, arm, shift)))
 
 
 def test_a_program_that_names_no_runs_gets_the_quick_ones(quick):
