@@ -28,7 +28,7 @@ arms:
   grpo_longer:
     grpo: {<<: *wider, steps: 56}
   grpo_focused:
-    grpo:
+    grpo: &focused
       steps: 60
       tasks_per_step: 6
       group_size: 8
@@ -42,3 +42,6 @@ arms:
       reward: {success: 1, format: 0}
       loss_type: dapo
       focus: true
+  grpo_hotter:
+    start_from: grpo-dev/grpo_focused
+    grpo: {<<: *focused, steps: 44, temperature: 1.5}

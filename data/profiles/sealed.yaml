@@ -1,4 +1,4 @@
-# The shipped adapters on the sealed split. A set of weights plays it once, and every play is kept.
+# WAFT and its rivals on the sealed split. A set of weights plays it once, and every play is kept.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
@@ -22,3 +22,11 @@ arms:
   paft: {start_from: cpu/paft}
   waft_first: {start_from: waft-dev/trial_2}  # Its weights are not shipped.
   waft: {start_from: cpu/waft}
+  sft_reasoned_long:  # As many tokens as waft, all from the closed world.
+    sft: &sft
+      tasks: 5560
+      remarks: planning
+      episodes_per_row: 8
+      learning_rate: 2.0e-3
+      lora_rank: 8
+      checkpoint_every: 25
