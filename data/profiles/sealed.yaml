@@ -30,3 +30,10 @@ arms:
       learning_rate: 2.0e-3
       lora_rank: 8
       checkpoint_every: 25
+  paft_retry:  # PAFT, with WAFT's failures in place of its own, and as many.
+    sft:
+      <<: *sft
+      tasks: 2400
+      remarks: none
+      paft: {parts: [srp], alpha: 0.1}
+      waft: {without: [rules, interface, queries, slips], share: 0.25, drills: false}

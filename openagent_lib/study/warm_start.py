@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import PositiveInt
 from tqdm import tqdm
 
-from openagent_lib.agents.scripted import Reference
+from openagent_lib.agents.scripted import Reference, Remarks
 from openagent_lib.analysis.intervals import percentage
 from openagent_lib.conversation import Conversation
 from openagent_lib.errors import InputError
@@ -33,6 +33,7 @@ class WarmStart(Settings):
     model: str
     worlds: PositiveInt
     seed: int = 0
+    remarks: Remarks = "planning"
     precision: Precision = "auto"
     sft: SftSettings
     check_tasks: PositiveInt = 176
@@ -42,7 +43,7 @@ class WarmStart(Settings):
 def practice_conversations(recipe: WarmStart) -> list[Conversation]:
     """One row of demonstrations for each world."""
     scenarios = practice_scenarios(recipe.worlds, recipe.sft.episodes_per_row, seed=recipe.seed)
-    return Recipe(demonstrator=Reference("planning"))(scenarios)
+    return Recipe(demonstrator=Reference(recipe.remarks))(scenarios)
 
 
 def make_warm_start(recipe: WarmStart, out: Path) -> pd.DataFrame:
@@ -50,13 +51,13 @@ def make_warm_start(recipe: WarmStart, out: Path) -> pd.DataFrame:
     trained = recipe.model_dump(exclude={"check_tasks", "check_probes"})
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         _train(recipe, trained, out)
-    elif not (card := read_card(out)) or card.training.get("recipe") != trained:
+    elif not (card := read_card(out)) or _recipe_of(card) != trained:
         raise InputError(f"{out} holds something other than this recipe. Choose another --out.")
     if not (out / CHECKS).exists():
         from openagent_lib.agents.local import LocalAgent
 
         agent = LocalAgent.load(adapter=out, precision=recipe.precision)
-        checks = check_warm_start(agent, recipe.check_tasks, recipe.check_probes)
+        checks = check_warm_start(agent, recipe.check_tasks, recipe.check_probes, recipe.remarks)
         content = lzma.compress(as_lines(tqdm(checks, "checking", leave=False, unit="")))
         with written_whole(out / CHECKS) as draft:
             draft.write_bytes(content)
@@ -73,6 +74,11 @@ def check_results(folder: Path = ADAPTERS / "warm-start") -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["check", "world", "n", "passed", "passed_low", "passed_high"]
     )
+
+
+def _recipe_of(card: Card) -> dict[str, object]:
+    """A stored recipe that names no remarks wrote plans."""
+    return {"remarks": "planning", **card.training.get("recipe", {})}
 
 
 def _train(recipe: WarmStart, trained: dict[str, object], out: Path) -> None:

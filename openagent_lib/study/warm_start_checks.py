@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from openagent_lib.agents import Reference
+from openagent_lib.agents.scripted import Reference, Remarks
 from openagent_lib.conversation import Action, Agent, Conversation, Message
 from openagent_lib.episode import Episode, Record
 from openagent_lib.loop import rollout
@@ -20,13 +20,15 @@ from openagent_lib.shifts import SHIFTS
 _BATCH = 32
 
 
-def check_warm_start(agent: Agent, tasks: int, probes: int) -> Iterator[Record]:
+def check_warm_start(
+    agent: Agent, tasks: int, probes: int, remarks: Remarks = "planning"
+) -> Iterator[Record]:
     """One record for each closed dev task, and for each probe of each check."""
     dev = Sandbox().scenarios("dev")
     for episode in rollout(agent, dev[:tasks]):
         yield _record("solves closed tasks", episode, episode.conversation, episode.correct)
     for check, scenarios in _checks(dev, probes):
-        examples = rollout(Reference(), scenarios[:probes])
+        examples = rollout(Reference(remarks), scenarios[:probes])
         for start in range(0, len(examples), _BATCH):
             yield from _probe(agent, check, examples[start : start + _BATCH])
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple
 
 from openagent_lib.agents import Reference
-from openagent_lib.conversation import Conversation
+from openagent_lib.conversation import Agent, Conversation
 from openagent_lib.files import digest
 from openagent_lib.loop import rollout
 from openagent_lib.methods import DrawWorlds, RandomInterfaces, Recipe, perturb
 from openagent_lib.methods.cipr.interfaces import KINDS, Interface, Interfaces
 from openagent_lib.methods.noisyagent import Curriculum
 from openagent_lib.methods.recipe import after_steps
-from openagent_lib.methods.waft import cut_to_drills, deal, demonstrator
+from openagent_lib.methods.waft import bare_demonstrator, cut_to_drills, deal, demonstrator
 from openagent_lib.plugins import load_plugin
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
@@ -58,19 +58,26 @@ def demonstrations(tasks: Sequence[Scenario], stage: SftStage, seed: int) -> Dem
         return perturb(conversations, stage.paft, seed, stage.episodes_per_row, stage.remarks)
 
     worlds = [DrawWorlds(stage.waft, stage.episodes_per_row)] if stage.waft else []
+    drills = stage.waft and stage.waft.drills
     own = map(load_plugin, stage.scenario_steps)
     edits = [*([paft] if stage.paft else []), *map(load_plugin, stage.conversation_steps)]
     recipe = Recipe(
         [*worlds, *own, *([interfaces] if stage.interfaces else [])],
-        demonstrator if stage.waft else Reference(stage.remarks),
-        [*edits, *([cut_to_drills] if stage.waft else [])],
+        _demonstrator(stage),
+        [*edits, *([cut_to_drills] if drills else [])],
     )
     first = stage.waft.first_world * stage.episodes_per_row if stage.waft else 0
-    chosen = islice(deal(tasks, seed) if stage.waft else tasks, first, first + stage.tasks)
+    chosen = islice(deal(tasks, seed) if drills else cycle(tasks), first, first + stage.tasks)
     conversations = recipe(list(chosen), seed)
     if not stage.interfaces:
         return Demonstrations(conversations)
     return Demonstrations(conversations, stage.interfaces, list(map(interfaces.of, conversations)))
+
+
+def _demonstrator(stage: SftStage) -> Agent:
+    if not stage.waft:
+        return Reference(stage.remarks)
+    return bare_demonstrator if stage.remarks == "none" else demonstrator
 
 
 def grpo_tasks(tasks: Sequence[Scenario], stage: GrpoStage, seed: int) -> list[Scenario]:

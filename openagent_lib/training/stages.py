@@ -47,8 +47,8 @@ class SftStage(SftSettings):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if self.waft and self.remarks != "planning":
-            raise ValueError("waft writes a plan before each call, so leave `remarks` out")
+        if self.waft and self.remarks == "reworded":
+            raise ValueError("waft has no reworded plans, so set `remarks` to planning or none")
         if self.waft and self.interfaces:
             raise ValueError("waft draws interfaces of its own, so leave `interfaces` out")
         if self.tasks > TASKS["train"] and not self.waft:

@@ -31,6 +31,14 @@ def demonstrator(conversations: Sequence[Conversation]) -> list[Reply]:
     return played_by(_script, conversations)
 
 
+def bare_demonstrator(conversations: Sequence[Conversation]) -> list[Reply]:
+    """Makes the same calls, and writes nothing before them."""
+    return [
+        Reply(c.protocol.write(replace(c.protocol.read(reply.text), remark="")))
+        for c, reply in zip(conversations, demonstrator(conversations), strict=True)
+    ]
+
+
 def _script(request: Request, listed: Sequence[Tool]) -> Script:
     tools = {tool.name: tool for tool in listed if tool.meaning}
     priced = {tool.meaning.gives for tool in listed if tool.meaning and tool.meaning.factor != 1}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from openagent_lib.methods.waft.feedback import draw_feedback
 from openagent_lib.methods.waft.interface import draw_interface
@@ -35,6 +35,8 @@ class Waft(Settings):
 
     without: tuple[Family, ...] = ()
     first_world: NonNegativeInt = 0
+    share: float = Field(1, gt=0, le=1)  # Of the rows. The others stay in the closed world.
+    drills: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class DrawWorlds:
         ]
 
     def _world(self, tasks: list[Scenario], key: str) -> list[Scenario]:
+        if Random(f"waft/share/{key}").random() >= self.waft.share:
+            return tasks
         theme = Theme.of_the_sandbox(distance_unit(tasks[0]))
         if "rules" not in self.waft.without:
             theme = theme.redrawn(Random(f"waft/nouns/{key}"))
