@@ -19,6 +19,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
 
 from openagent_lib.models.forward import layer_by_layer
+from openagent_lib.models.recomputing import recomputing
 
 _NAME = "openagent_shared_prompt"
 _FORGONE = "openagent_plain_rows"
@@ -78,14 +79,15 @@ def forward(
     )
     if under_unsloth():
         return layer_by_layer(model, row, at, layout.attend, kept)
-    logits: Tensor = model(
-        input_ids=row[None],
-        position_ids=at[None],
-        logits_to_keep=kept,
-        layout=layout,
-        use_cache=False,
-    ).logits
-    return logits[0]
+    with recomputing(model, len(ids)):
+        logits: Tensor = model(
+            input_ids=row[None],
+            position_ids=at[None],
+            logits_to_keep=kept,
+            layout=layout,
+            use_cache=False,
+        ).logits
+    return logits.squeeze(0)  # Indexing would fill a tensor of this size in the backward pass.
 
 
 def _attention(
@@ -98,7 +100,7 @@ def _attention(
     layout: Layout,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    mixed = layout.attend(module.layer_idx, query[0], key[0], value[0])
+    mixed = layout.attend(module.layer_idx, query.squeeze(0), key.squeeze(0), value.squeeze(0))
     return mixed.transpose(0, 1)[None], None
 
 

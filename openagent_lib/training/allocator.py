@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_IS_GLIBC = platform.libc_ver()[0] == "glibc"
 # glibc's mallopt settings.
 _TRIM_ABOVE, _MAP_ABOVE = -1, -3
 _NEVER, _MB = -1, 2**20
@@ -13,7 +14,7 @@ _NEVER, _MB = -1, 2**20
 @contextmanager
 def memory_kept() -> Iterator[None]:
     """glibc returns a step's activations to the system, which clears them for the next step."""
-    if platform.libc_ver()[0] != "glibc":
+    if not _IS_GLIBC:
         yield
         return
     libc = ctypes.CDLL(None)
@@ -23,4 +24,10 @@ def memory_kept() -> Iterator[None]:
         yield
     finally:
         libc.mallopt(_TRIM_ABOVE, 64 * _MB)
-        libc.malloc_trim(0)
+        release_free_memory()
+
+
+def release_free_memory() -> None:
+    """Rows of many lengths leave holes in what is kept, so it grows unless it is let go at times."""
+    if _IS_GLIBC:
+        ctypes.CDLL(None).malloc_trim(0)

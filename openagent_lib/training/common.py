@@ -16,13 +16,15 @@ from openagent_lib.models.attention import (
     under_unsloth,
 )
 from openagent_lib.models.loading import device
-from openagent_lib.training.allocator import memory_kept
+from openagent_lib.training.allocator import memory_kept, release_free_memory
 from openagent_lib.training.checkpoints import SealCheckpoints
 from openagent_lib.training.compute import LOG, Compute
 from openagent_lib.training.lora import lora_in_place
 
 OnStep = Callable[[int, int], object]
 Curve = list[dict[str, float]]
+
+_STEPS_A_RELEASE = 8
 
 
 def common_arguments(checkpoints: Path, seed: int, compute: Compute) -> dict[str, Any]:
@@ -62,6 +64,7 @@ def fit(trainer: Any, compute: Compute, resume: Path | None, on_step: OnStep) ->
             during.enter_context(shared_prompt_attention(model))
             if device() == "cpu":
                 during.enter_context(memory_kept())
+                trainer.add_callback(_ReleaseMemory())
                 during.enter_context(lora_in_place(model))
         if compute.optimizer == "adamw_8bit":
             trainer.optimizer_cls_and_kwargs = _adamw_8bit(trainer.args)
@@ -88,6 +91,12 @@ def _adamw_8bit(args: Any) -> tuple[Any, dict[str, Any]]:
         # Rounded to the nearest, a bf16 weight would lose any update below 1/512 of itself.
         "bf16_stochastic_round": True,
     }
+
+
+class _ReleaseMemory(TrainerCallback):
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if state.global_step % _STEPS_A_RELEASE == 0:
+            release_free_memory()
 
 
 class _Report(TrainerCallback):

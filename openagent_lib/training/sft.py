@@ -4,13 +4,14 @@ The loss is the mean negative log-likelihood of the agent's tokens. Two savings 
 episodes share one copy of their tool prompt, and logits are made only where there is a label.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 from datasets import Dataset
-from torch.utils.checkpoint import checkpoint
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 from trl import SFTConfig, SFTTrainer
 
 from openagent_lib.conversation import Conversation
@@ -29,24 +30,41 @@ _LOGITS_AT_ONCE = 32
 _LOGGED = ("step", "loss", "grad_norm", "learning_rate", "penalty")
 
 # From the model and the index of a row's first conversation.
-AddedLoss = Callable[[Any, int], torch.Tensor]
+AddedLoss = Callable[[Any, int], Tensor]
 
 
-def summed_loss(model: Any, input_ids: torch.Tensor, labels: torch.Tensor, row: PackedRow) -> Any:
+def summed_loss(model: Any, input_ids: Tensor, labels: Tensor, row: PackedRow) -> Any:
     """Of one row, [1, tokens]. The position before each label is the one that predicts it."""
     (predicting,) = torch.where(labels[0, 1:] != NO_LOSS)
     if can_share_prompt(model):
         logits = logits_at(model, input_ids[0].tolist(), row, predicting.tolist(), fp32=False)
     else:
         logits = model(input_ids=input_ids, use_cache=False).logits[0, predicting]
-    targets = labels[0, predicting + 1]
-    # In pieces, each redone in the backward pass: all logits in fp32 would take a gigabyte.
-    pieces = zip(*(torch.split(x, _LOGITS_AT_ONCE) for x in (logits, targets)), strict=True)
-    return sum(checkpoint(_cross_entropy, *piece, use_reentrant=False) for piece in pieces)
+    return _CrossEntropy.apply(logits, labels[0, predicting + 1])  # type: ignore[no-untyped-call]
 
 
-def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
+class _CrossEntropy(torch.autograd.Function):
+    """Summed, and worked out in pieces: all logits in fp32 would take a gigabyte."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, targets: Tensor) -> Any:
+        ctx.save_for_backward(logits, targets)
+        pieces = _in_pieces(logits, targets)
+        return sum(cross_entropy(piece.float(), own, reduction="sum") for piece, own in pieces)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        logits, targets = ctx.saved_tensors
+        to_logits = torch.empty_like(logits)
+        for piece, own, out in _in_pieces(logits, targets, to_logits):
+            chances = piece.float().softmax(-1)
+            chances[torch.arange(len(own)), own] -= 1
+            out.copy_(chances.mul_(gradients[0]))
+        return to_logits, None
+
+
+def _in_pieces(*tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    return zip(*(torch.split(tensor, _LOGITS_AT_ONCE) for tensor in tensors), strict=True)
 
 
 class PackedTrainer(SFTTrainer):

@@ -3,6 +3,7 @@ from copy import deepcopy
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
+from torch.autograd.graph import saved_tensors_hooks
 
 from openagent_lib import InputError, rollout
 from openagent_lib.agents import Reference
@@ -72,6 +73,25 @@ def test_packing_gives_the_plain_loss_and_gradients(tiny_model, conversations, c
         atol=2e-5,
         rtol=1e-3,
     )
+
+
+def test_a_long_row_keeps_less_and_gives_the_same_gradients(
+    tiny_model, conversations, chat, monkeypatch
+):
+    model, (row,) = tiny_model().train(), pack(conversations[:3], chat, 3, 2048)
+    ids, labels = torch.tensor([row["input_ids"]]), torch.tensor([row["labels"]])
+
+    def step(kept_tokens):
+        monkeypatch.setattr("openagent_lib.models.recomputing.KEPT_TOKENS", kept_tokens)
+        kept = []
+        with shared_prompt_attention(model):
+            with saved_tensors_hooks(lambda t: kept.append(t.nbytes) or t, lambda t: t):
+                loss = summed_loss(model, ids, labels, PackedRow(row["lengths"]))
+            return sum(kept), torch.autograd.grad(loss, list(model.parameters()))
+
+    (half, gradients), (whole, plain) = step(ids.numel() // 2 + 1), step(ids.numel())
+    assert half < 0.9 * whole  # The rest of so small a model is mostly its logits.
+    torch.testing.assert_close(gradients, plain)
 
 
 @pytest.mark.parametrize("family", ["llama", "gpt2"])
