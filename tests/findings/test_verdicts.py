@@ -1,0 +1,38 @@
+"""The recorded verdicts owe nothing to the seed of the resampling."""
+
+import os
+
+import numpy as np
+import pytest
+
+from openagent_lib.analysis import intervals
+from openagent_lib.files import digest
+from openagent_lib.study.results import Results
+
+SEEDS = int(os.environ.get("RESAMPLING_SEEDS", "2"))
+
+
+@pytest.fixture
+def reseed(monkeypatch):
+    def forget():
+        intervals._times_drawn.cache_clear()
+        intervals._student.cache_clear()
+
+    def reseed(seed):
+        monkeypatch.setattr(
+            intervals, "_rng", lambda *key: np.random.default_rng([seed, int(digest(key), 16)])
+        )
+        forget()
+
+    yield reseed
+    forget()
+
+
+def test_other_draws_move_the_intervals_and_no_verdict(reseed):
+    study = Results.load(recorded="cpu")
+    recorded, verdicts = study.scoreboard, ["verdict", "verdict_sft_full"]
+    for seed in range(1, SEEDS + 1):
+        reseed(seed)
+        del vars(study)["scoreboard"]
+        assert not study.scoreboard.parts["margin_low"].equals(recorded.parts["margin_low"])
+        assert study.scoreboard.claims[verdicts].equals(recorded.claims[verdicts]), seed
