@@ -45,3 +45,8 @@ arms:
   grpo_hotter:
     start_from: grpo-dev/grpo_focused
     grpo: {<<: *focused, steps: 44, temperature: 1.5}
+  sft_brief:  # Ten updates, so that GRPO has a success on a long distance to build on.
+    sft: {tasks: 80, remarks: planning, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8}
+  grpo_after_sft:
+    start_from: grpo-dev/sft_brief
+    grpo: {<<: *focused, steps: 40}
