@@ -119,7 +119,7 @@ arms:
     grpo: {<<: *grpo, interfaces: *no_penalty}
     more_shifts: *also_with_names_hidden
   grpo_noisy:
-    grpo: {<<: *grpo, noise: {schedule: gap}}
+    grpo: {<<: *grpo, noise: {schedule: gap, window: 2}}  # As recorded. It is too short.
     evaluate_at: [16, 32]
     earlier_sample:
       <<: *earlier
@@ -129,10 +129,10 @@ arms:
       ]
     more_shifts: *held_out
   grpo_noisy_flat:
-    grpo: {<<: *grpo, noise: {schedule: flat}}
+    grpo: {<<: *grpo, noise: {schedule: flat, window: 2}}
     more_shifts: *held_out
   grpo_noisy_all:
-    grpo: {<<: *grpo, noise: {schedule: all}}
+    grpo: {<<: *grpo, noise: {schedule: all, window: 2}}
     more_shifts: *held_out
   paft_grpo:
     sft: *paft

@@ -17,8 +17,7 @@ from openagent_lib.settings import Settings
 from openagent_lib.shifts.noisyagent import LEVELS, NOISES
 
 CAP = 0.5
-_FIRST_SHARE = CAP / len(NOISES) / 2
-_RAISE = _FIRST_SHARE / 2
+_TOP_SHARE = CAP / len(NOISES)
 
 
 class NoiseSettings(Settings):
@@ -26,15 +25,20 @@ class NoiseSettings(Settings):
 
     schedule: Literal["gap", "flat", "all"] = "gap"
     gap: float = Field(0.05, gt=0, le=1)
-    window: PositiveInt = 2  # Groups over which a noise's gap is measured.
+    # Groups in one measurement of a gap. Six of eight are the fewest that can tell one of 0.05.
+    window: PositiveInt = 6
     # Ours. A model that fails with and without noise has no gap either, but has not adapted.
     clean_floor: float = Field(0.25, ge=0, le=1)
 
 
 class Standing(BaseModel):
     level: int = 1
-    share: float = _FIRST_SHARE  # Of all rollouts.
     recent: list[tuple[float, float]] = []  # Clean and noisy success, for each group.
+
+    @property
+    def share(self) -> float:
+        """Of all rollouts. It stops rising with the level, so a solved noise crowds none out."""
+        return _TOP_SHARE * (1 + self.level) / (1 + len(LEVELS))
 
 
 class Curriculum(BaseModel):
@@ -58,13 +62,13 @@ class Curriculum(BaseModel):
             return
         half = len(group) // 2
         rates = fmean(e.succeeded for e in group[:half]), fmean(e.succeeded for e in group[half:])
-        standing.recent = [*standing.recent, rates][-self.settings.window :]
+        standing.recent.append(rates)
+        if len(standing.recent) < self.settings.window:
+            return
         clean, noisy = map(fmean, zip(*standing.recent, strict=True))
-        adapted = clean >= self.settings.clean_floor and clean - noisy < self.settings.gap
-        if adapted and len(standing.recent) == self.settings.window:
+        standing.recent = []  # A window that slid would give luck a new chance with every group.
+        if clean >= self.settings.clean_floor and clean - noisy < self.settings.gap:
             standing.level = min(standing.level + 1, len(LEVELS))
-            standing.share += max(0, min(_RAISE, CAP - self.noisy_share))
-            standing.recent = []
 
     @property
     def noisy_share(self) -> float:

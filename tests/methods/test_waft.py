@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from itertools import islice, pairwise
 from random import Random
@@ -218,11 +219,27 @@ def test_it_composes_with_paft():
     assert 0 < sum(a.turns() != b.turns() for a, b in zip(perturbed, plain, strict=True)) <= 8
 
 
+def test_without_remarks_the_same_actions_stand_bare():
+    def actions(**settings):
+        made = conversations(tasks=80, waft={}, **settings)
+        return [m.action for c in made for m in c.messages if m.action]
+
+    assert actions(remarks="none") == [replace(action, remark="") for action in actions()]
+
+
+def test_rows_outside_the_share_are_those_of_plain_sft():
+    drawn = conversations(tasks=800, remarks="none", waft={"share": 0.25, "drills": False})
+    same = [a.turns() == b.turns() for a, b in zip(drawn, conversations(tasks=800), strict=True)]
+    rows = [set(same[at : at + 8]) for at in range(0, 800, 8)]
+    assert all(len(row) == 1 for row in rows)
+    assert 15 < rows.count({False}) < 35
+
+
 def test_settings_that_do_not_fit_together_are_refused():
     assert SftStage(tasks=9000, learning_rate=1, waft={}).remarks == "planning"
     with pytest.raises(ValueError, match="only 6050 tasks"):
         SftStage(tasks=9000, learning_rate=1)
     with pytest.raises(ValueError, match="leave `interfaces` out"):
         SftStage(tasks=8, learning_rate=1, waft={}, interfaces={})
-    with pytest.raises(ValueError, match="leave `remarks` out"):
-        SftStage(tasks=8, learning_rate=1, waft={}, remarks="none")
+    with pytest.raises(ValueError, match="no reworded plans"):
+        SftStage(tasks=8, learning_rate=1, waft={}, remarks="reworded")

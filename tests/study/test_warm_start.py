@@ -23,6 +23,13 @@ def test_the_shipped_adapter_is_small_and_follows_from_todays_recipe():
     assert digest([c.turns() for c in practice_conversations(recipe)]) == training["data"]
 
 
+def test_the_shipped_adapter_is_known_by_its_recipe_alone():
+    recipe = read_settings(RECIPE, WarmStart)
+    assert make_warm_start(recipe, SHIPPED)["n"].sum() > 0
+    with pytest.raises(InputError, match="other than this recipe"):
+        make_warm_start(recipe.model_copy(update={"remarks": "none"}), SHIPPED)
+
+
 def test_the_checks_tell_a_good_agent_from_a_lazy_one():
     assert all(record["passed"] for record in check_warm_start(Reference(), 10, 10))
     passed = {r["check"] for r in check_warm_start(always_refuse, 10, 10) if r["passed"]}

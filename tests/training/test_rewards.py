@@ -65,6 +65,29 @@ def test_a_noise_is_promoted_after_a_window_without_a_gap(closed, clean, noisy, 
     assert changed == (raised if promoted else {})
 
 
+def test_a_solved_noise_takes_no_more_than_its_part(closed):
+    curriculum, noise = Curriculum(settings=NoiseSettings(window=1)), NOISES[3]
+    for _ in range(10):
+        curriculum.observe(played(closed[0], noise, Reference(), Reference()))
+    assert curriculum.noises[noise.id].share == pytest.approx(0.5 / len(NOISES))
+
+
+@pytest.mark.parametrize(("noisy", "fewest", "most"), [(0.9, 0.85, 1), (0.55, 0, 0.06)])
+def test_luck_seldom_promotes_a_noise_that_still_hurts(closed, noisy, fewest, most):
+    """Of agents that solve 90% of clean tasks, over 24 groups of eight."""
+    rng, noise = Random(0), NOISES[3]
+    won, lost = (played(closed[0], noise, each, each) for each in (Reference(), always_refuse))
+
+    def is_promoted():
+        curriculum = Curriculum(settings=NoiseSettings())
+        for _ in range(24):
+            sides = [(0, 0.9)] * 4 + [(-1, noisy)] * 4
+            curriculum.observe([(won if rng.random() < p else lost)[at] for at, p in sides])
+        return curriculum.noises[noise.id].level > 1
+
+    assert fewest <= sum(is_promoted() for _ in range(100)) / 100 <= most
+
+
 def share_drawn(curriculum, scenario):
     rng = Random(0)
     drawn = [s for _ in range(400) for s in curriculum.group(scenario, 4, rng)]
