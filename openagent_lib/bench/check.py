@@ -27,14 +27,12 @@ from openagent_lib.episode import Episode
 from openagent_lib.errors import Failure
 from openagent_lib.loop import rollout
 from openagent_lib.models.cards import Support
-from openagent_lib.models.chat import ChatFormat
 from openagent_lib.study.profiles import Profile, load_profile
 from openagent_lib.study.reproduce import planned_runs
 from openagent_lib.study.run import Run
 from openagent_lib.training.backends import import_backend, load_for_training
 from openagent_lib.training.compute import Compute, check_device, chosen_backend
 from openagent_lib.training.data import demonstrations
-from openagent_lib.training.packing import NO_LOSS, pack
 from openagent_lib.training.rewards import Reward
 from openagent_lib.training.stages import GrpoStage, SftStage
 
@@ -161,11 +159,16 @@ class _Rig:
         return sum(len(row["input_ids"]) for row in self._rows(conversations, per_row))
 
     def _rows(self, conversations: list[Conversation], per_row: int) -> Any:
+        from openagent_lib.models.chat import ChatFormat
+        from openagent_lib.training.packing import pack
+
         limit = self.model.config.max_position_embeddings
         return pack(conversations, ChatFormat(self.tokenizer), per_row, limit)
 
     def _reply_tokens(self) -> int | None:
         """A random model never ends its turn. It writes as much as a whole episode's replies."""
+        from openagent_lib.training.packing import NO_LOSS
+
         limit = self.profile.max_new_tokens
         if not self.is_random:
             return limit

@@ -28,6 +28,6 @@ def memory_kept() -> Iterator[None]:
 
 
 def release_free_memory() -> None:
-    """Rows of many lengths leave holes in what is kept, so it grows unless it is let go at times."""
+    """Rows of many lengths leave holes in what is kept, so it grows until it is let go."""
     if _IS_GLIBC:
         ctypes.CDLL(None).malloc_trim(0)

@@ -109,6 +109,16 @@ def test_the_paper_settings_keep_updates_that_bf16_would_round_away(tiny_qwen, t
     assert 0 < (after != before.bfloat16())[large].float().mean() < 0.1
 
 
+def test_a_profile_can_be_checked_under_unsloth(tiny_qwen, tmp_path):
+    profile = two_steps_of("colab", tiny_qwen, tmp_path, precision="fp32", batch_size=2)
+    command = [sys.executable, "-m", "openagent_lib", "check", "--profile", profile]
+    command.append("--random-weights")
+    ran = subprocess.run(command, env=ENVIRONMENT, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr[-3000:]
+    assert "unsloth, fp32" in ran.stdout
+    assert ran.stdout.count("GB at the peak") == 3
+
+
 def test_the_fine_tuning_chapter_trains_and_saves_an_agent_that_loads_alone(tmp_path):
     few = {"demonstrations": 2, "grpo_steps": 1, "repairs": 1, "test_tasks": 1}
     command = [
