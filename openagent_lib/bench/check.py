@@ -135,7 +135,8 @@ class _Rig:
         train = partial(
             train_sft, self.model, self.tokenizer, 2 * step, stage.model_copy(update={"epochs": 1})
         )
-        return self._second_step("SFT", train) / self._length(step, stage)
+        rows = self._rows(step, stage.episodes_per_row if self._shares_prompt() else 1)
+        return self._second_step("SFT", train) / sum(len(row["input_ids"]) for row in rows)
 
     def seconds_to_reinforce(self, stage: GrpoStage) -> float:
         """For one episode, sampled and learnt from."""
@@ -149,14 +150,16 @@ class _Rig:
         return self._second_step("GRPO", train) / _rollouts(stage)
 
     def tokens(self, stage: SftStage) -> float:
-        sample = _sample(self.profile, stage)
-        return self._length(sample, stage) * stage.epochs * stage.tasks / len(sample)
+        from openagent_lib.models.chat import ChatFormat
+        from openagent_lib.training.packing import estimated_tokens
 
-    def _length(self, conversations: list[Conversation], stage: SftStage) -> int:
+        tasks = self.profile.sandbox.scenarios("train")
+        return estimated_tokens(tasks, stage, ChatFormat(self.tokenizer), self._shares_prompt())
+
+    def _shares_prompt(self) -> bool:
         from openagent_lib.models.attention import can_share_prompt
 
-        per_row = stage.episodes_per_row if can_share_prompt(self.model) else 1
-        return sum(len(row["input_ids"]) for row in self._rows(conversations, per_row))
+        return can_share_prompt(self.model)
 
     def _rows(self, conversations: list[Conversation], per_row: int) -> Any:
         from openagent_lib.models.chat import ChatFormat

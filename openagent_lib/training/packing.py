@@ -1,7 +1,8 @@
 """Pack demonstrations into rows: several episodes behind one copy of their tool prompt."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TypedDict
 
@@ -10,8 +11,12 @@ from openagent_lib.errors import InputError
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.models.tool_chat import Example
 from openagent_lib.protocols import Native
+from openagent_lib.scenario import Scenario
+from openagent_lib.training.data import demonstrations
+from openagent_lib.training.stages import SftStage
 
 NO_LOSS = -100
+_SAMPLE = 400  # Demonstrations, for an estimate.
 
 
 class Row(TypedDict):
@@ -52,6 +57,16 @@ def pack(
                 row["lengths"].append(len(ids))
             rows.append(row)
     return rows
+
+
+def estimated_tokens(
+    tasks: Sequence[Scenario], stage: SftStage, chat: ChatFormat, shares_prompt: bool = True
+) -> float:
+    """How many tokens a stage trains on, judged from its first demonstrations."""
+    few = stage.model_copy(update={"tasks": min(stage.tasks, _SAMPLE)})
+    per_row = stage.episodes_per_row if shares_prompt else 1
+    rows = pack(demonstrations(tasks, few, 0).conversations, chat, per_row, sys.maxsize)
+    return sum(len(row["input_ids"]) for row in rows) * stage.epochs * stage.tasks / few.tasks
 
 
 def _text(conversation: Conversation, chat: ChatFormat) -> list[Example]:

@@ -11,9 +11,10 @@ from openagent_lib.models.attention import PackedRow, shared_prompt_attention
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.shifts import SHIFTS
 from openagent_lib.training.compute import Compute
-from openagent_lib.training.packing import pack
+from openagent_lib.training.data import demonstrations
+from openagent_lib.training.packing import estimated_tokens, pack
 from openagent_lib.training.sft import summed_loss, train_sft
-from openagent_lib.training.stages import SftSettings
+from openagent_lib.training.stages import SftSettings, SftStage
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,14 @@ def plain_loss(model, conversations, chat):
     count = sum(label >= 0 for row in rows for label in row["labels"])
     batches = [{key: torch.tensor([row[key]]) for key in ("input_ids", "labels")} for row in rows]
     return sum(model(**batch, num_items_in_batch=count).loss for batch in batches)
+
+
+def test_the_estimate_of_a_stages_tokens_is_near_their_count(closed, chat):
+    stage = SftStage(tasks=1000, epochs=2, episodes_per_row=8, learning_rate=1)
+    rows = pack(demonstrations(closed, stage, 0).conversations, chat, 8, 2048)
+    counted = 2 * sum(len(row["input_ids"]) for row in rows)
+    assert estimated_tokens(closed, stage, chat) == pytest.approx(counted, rel=0.03)
+    assert estimated_tokens(closed, stage, chat, shares_prompt=False) > 2 * counted
 
 
 def test_only_the_agents_tokens_carry_loss(conversations, chat, tokenizer):
