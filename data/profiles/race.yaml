@@ -1,0 +1,39 @@
+# SFT against GRPO, from one checkpoint and on as many tasks. GRPO's settings are from grpo-dev.yaml.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+batch_size: 128
+evaluation:
+  tasks: 120
+  touched_per_shift: 16
+  each_task_once: true
+  max_turns: 10
+  shifts: [
+    instruction_blurring, information_redundancy, schema_change, parameter_drift,
+    synonym_rewriting, noise_injection, semantic_trap, identity_erasure, format_shift,
+    null_return, error_return, tool_redirection, value_redirection, rule_change,
+    trace_simplification, logic_inversion, missing_condition, fatal_error, domain_shift
+  ]
+seeds: [0, 1, 2]
+arms:
+  sft_brief:
+    sft: &sft {tasks: 80, remarks: planning, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8}
+  sft_continued:
+    start_from: race/sft_brief
+    sft: {<<: *sft, tasks: 240}
+  grpo_after_sft:
+    start_from: race/sft_brief
+    grpo:
+      steps: 40
+      tasks_per_step: 6
+      group_size: 8
+      episodes_per_row: 8
+      episodes_at_once: 64
+      temperature: 1.15
+      max_turns: 8
+      learning_rate: 8.0e-4
+      lora_rank: 8
+      checkpoint_every: 4
+      reward: {success: 1, format: 0}
+      loss_type: dapo
+      focus: true
