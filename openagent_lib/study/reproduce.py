@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -68,7 +68,10 @@ def make_runs(runs: Sequence[Run], profile: str, out: Path) -> None:
 
 
 def make_runs_side_by_side(runs: Sequence[Run], profile: str, out: Path, jobs: int) -> None:
-    """Each is a command of its own, on its share of the cores. One that fails stops no other."""
+    """Each is a command of its own, on its share of the cores.
+
+    A run waits for the one whose weights it starts from. A failure stops only those that wait.
+    """
     import torch
 
     jobs, lines = min(jobs, len(runs)), SimpleQueue[int]()
@@ -76,7 +79,9 @@ def make_runs_side_by_side(runs: Sequence[Run], profile: str, out: Path, jobs: i
     for line in range(jobs):
         lines.put(line)
 
-    def make(run: Run) -> int:
+    def make(run: Run, source: Future[int] | None) -> int:
+        if source and (status := source.result()):
+            return status
         command = [sys.executable, "-m", "openagent_lib", *_arguments(run, profile, out)]
         line = lines.get()
         try:
@@ -84,8 +89,14 @@ def make_runs_side_by_side(runs: Sequence[Run], profile: str, out: Path, jobs: i
         finally:
             lines.put(line)
 
+    # Those that may have to wait go last, so that no core idles while there is other work.
+    runs = sorted(runs, key=lambda run: bool(run.settings.arm.start_from))
+    started: dict[tuple[str | None, int], Future[int]] = {}
     with ThreadPoolExecutor(jobs) as pool:
-        statuses = list(pool.map(make, runs))
+        for run in runs:
+            source = started.get((run.settings.arm.start_from, run.seed))
+            started[f"{run.profile_name}/{run.arm}", run.seed] = pool.submit(make, run, source)
+    statuses = [each.result() for each in started.values()]
     if failed := [f"{r.arm} seed {r.seed}" for r, bad in zip(runs, statuses, strict=True) if bad]:
         kind = InputError if set(statuses) <= {0, 2} else Failure
         raise kind(f"These runs did not finish: {', '.join(failed)}.")
