@@ -72,6 +72,7 @@ def test_their_sentences(study, unseen):
         study.measure("accuracy", arm, SOLVABLE) for arm in ("sft", "sft_reasoned", "paft", "waft")
     )
     ours, theirs = (sealed.measure("accuracy", arm, SOLVABLE) for arm in ("waft", "paft"))
+    control = sealed.measure("accuracy", "sft_reasoned_long", SOLVABLE)
     each = [round(sealed.measure("accuracy", "waft", s).value, 6) for s in sealed.pool(SOLVABLE)]
     opening = (
         "it solves 96% of its tasks. Change its world, say by renaming or breaking a tool, "
@@ -80,6 +81,7 @@ def test_their_sentences(study, unseen):
     for page, quote, *values in (
         ("README.md", opening, study.measure("accuracy", "sft"), sft),
         ("README.md", "WAFT solves 90% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
+        ("README.md", "on as many tokens as WAFT, solves 61%", control),
         ("README.md", "it reaches that under 13", sum(rate >= 90 for rate in each)),
         ("book/index.md", opening, study.measure("accuracy", "sft"), sft),
         ("README.md", "it solves only 67%", sealed.measure("accuracy", "waft", "domain_shift")),
