@@ -96,6 +96,20 @@ def test_their_sentences(study, unseen):
     assert study.measure("accuracy", "waft", unseen, over="sft_reasoned").includes_zero
 
 
+def test_the_readme_on_the_race():
+    race, arms = Results.load(DATA / "runs/race"), ("sft_continued", "grpo_after_sft")
+    impossible = ["fatal_error", "missing_condition"]
+    closed = [race.measure("accuracy", arm) for arm in arms]
+    refused = [race.measure("refusals", arm, impossible) for arm in reversed(arms)]
+    for quote, values in (
+        ("SFT with plans solves 90% of the closed tasks and GRPO 89%", closed),
+        ("it refuses only 31% of the impossible tasks, where SFT refuses 91%", refused),
+    ):
+        assert quote in text_of("README.md")
+        check_numbers(quote, *values)
+    assert race.measure("accuracy", arms[1], SOLVABLE, over=arms[0]).includes_zero
+
+
 def test_their_transcript_is_from_two_recorded_episodes(study):
     broken, repaired = (
         record
