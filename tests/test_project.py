@@ -76,12 +76,13 @@ def test_the_homeworks_profile_loads_and_its_step_changes_a_third(tmp_path, monk
         code = re.search(rf"```{language}\n(.*?)```", week, re.DOTALL)[1]
         (tmp_path / f"week3.{suffix}").write_text(code)
     monkeypatch.chdir(tmp_path)
-    tasks = Sandbox().scenarios("train")[:9]
+    tasks = Sandbox().scenarios("train")
     control, chatty = (
         demonstrations(tasks, arm.sft, 0).conversations
         for arm in load_profile("week3.yaml").arms.values()
     )
-    assert sum(a.turns() != b.turns() for a, b in zip(control, chatty, strict=True)) == 3
+    changed = [a.turns() != b.turns() for a, b in zip(control, chatty, strict=True)]
+    assert changed == [number % 3 == 0 for number in range(800)]
 
 
 def test_the_python_in_the_manual_runs():
