@@ -35,7 +35,7 @@ class Waft(Settings):
 
     without: tuple[Family, ...] = ()
     first_world: NonNegativeInt = 0
-    share: float = Field(1, gt=0, le=1)  # Of the rows. The others stay in the closed world.
+    share: float = Field(default=1, gt=0, le=1)  # Of the rows. The others stay in the closed world.
     drills: bool = True
 
 
