@@ -15,6 +15,8 @@ evaluation:
     trace_simplification, logic_inversion, missing_condition, fatal_error, domain_shift,
     fatal_beside_backup, passing_error, supplied_condition, own_slip
   ]
+seeds: [0, 1, 2]
+repeated: [waft]
 arms:
   base: {}
   sft: {start_from: cpu/sft}

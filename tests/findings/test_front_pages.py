@@ -80,12 +80,12 @@ def test_their_sentences(study, unseen):
     )
     for page, quote, *values in (
         ("README.md", opening, study.measure("accuracy", "sft"), sft),
-        ("README.md", "WAFT solves 90% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
+        ("README.md", "WAFT solves 91% under the 17 shifts, and PAFT 49%", ours, len(each), theirs),
         ("README.md", "on as many tokens as WAFT, solves 61%", control),
-        ("README.md", "it reaches that under 13", sum(rate >= 90 for rate in each)),
+        ("README.md", "it reaches that under 11", sum(rate >= 90 for rate in each)),
         ("book/index.md", opening, study.measure("accuracy", "sft"), sft),
-        ("README.md", "it solves only 67%", sealed.measure("accuracy", "waft", "domain_shift")),
-        ("book/index.md", "it solves 90% on a test that we set aside before tuning", ours),
+        ("README.md", "it solves only 78%", sealed.measure("accuracy", "waft", "domain_shift")),
+        ("book/index.md", "it solves 91% on a test that we set aside before tuning", ours),
         ("book/index.md", "and 98% on the easier one", waft),
         ("book/index.md", "the same training solves 69% after a shift", plans),
         ("book/index.md", "paft.ipynb), solves 58% after a shift", paft),
