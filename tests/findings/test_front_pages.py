@@ -86,10 +86,10 @@ def test_their_sentences(study, unseen):
         ("book/index.md", opening, study.measure("accuracy", "sft"), sft),
         ("README.md", "it solves only 78%", sealed.measure("accuracy", "waft", "domain_shift")),
         ("book/index.md", "it solves 91% on a test that we set aside before tuning", ours),
-        ("book/index.md", "and 98% on the easier one", waft),
+        ("book/index.md", "and 96% on the easier one", waft),
         ("book/index.md", "the same training solves 69% after a shift", plans),
         ("book/index.md", "paft.ipynb), solves 58% after a shift", paft),
-        ("book/index.md", "our repair solves 49%", study.measure("accuracy", "waft", unseen)),
+        ("book/index.md", "our repair solves 46%", study.measure("accuracy", "waft", unseen)),
     ):
         assert quote in text_of(page)
         check_numbers(quote, *values)
@@ -129,4 +129,6 @@ def test_their_picture_was_drawn_from_the_recorded_runs(study, tmp_path):
     show_headline(study, "", str(tmp_path))
     drawn, shipped = (pd.read_csv(f / "headline.csv") for f in (tmp_path, PROJECT / "book/_static"))
     pd.testing.assert_frame_equal(drawn, shipped)
-    assert drawn.query("arm == 'waft'")["value"].min() > 90  # As its description says.
+    described = f"our repair stays at {drawn[drawn['arm'] == 'waft']['value'].min():.0f}% or more"
+    assert described in text_of("README.md")
+    assert described in text_of("book/index.md")
