@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from openagent_lib.models.cards import Support
+from openagent_lib.models.cards import Support, read_card
 from openagent_lib.shifts.noisyagent import NOISES
 from openagent_lib.shifts.registry import ALL_SHIFTS, own_shifts
 from openagent_lib.study.arms import Arm
@@ -48,15 +48,22 @@ def kinds_seen(
     has_own_steps = any(s.scenario_steps for arm in arms for s in arm.stages) or any(
         arm.sft and arm.sft.conversation_steps for arm in arms
     )
+    is_foreign = warm_start and not _trained_in_practice_worlds(warm_start)
 
     def seen(kind: str) -> str:
         if kind in trained:
             return "training"
-        if has_own_steps or (warm_start and warm_start.source != "warm-start"):
+        if has_own_steps or is_foreign:
             return "unknown"
         return "warm start" if warm_start and kind in _IN_PRACTICE else "never"
 
     return {shift: seen(shift.split("+")[0]) for shift in shifts if shift != "closed"}
+
+
+def _trained_in_practice_worlds(warm_start: Support) -> bool:
+    """Only `openagent warm-start` puts a recipe on a card."""
+    card = read_card(warm_start.folder())
+    return card is not None and "recipe" in card.training
 
 
 def _trained_on(arm: Arm) -> set[str]:

@@ -1,10 +1,13 @@
+import shutil
+
 import pytest
 
 from openagent_lib import InputError
 from openagent_lib.agents import Reference, always_refuse
-from openagent_lib.files import digest
-from openagent_lib.models.cards import ADAPTERS, read_card
+from openagent_lib.files import DATA, digest
+from openagent_lib.models.cards import ADAPTERS, Support, read_card
 from openagent_lib.settings import read_settings
+from openagent_lib.study.exposure import kinds_seen
 from openagent_lib.study.warm_start import (
     RECIPE,
     WarmStart,
@@ -28,6 +31,15 @@ def test_the_shipped_adapter_is_known_by_its_recipe_alone():
     assert make_warm_start(recipe, SHIPPED)["n"].sum() > 0
     with pytest.raises(InputError, match="other than this recipe"):
         make_warm_start(recipe.model_copy(update={"remarks": "none"}), SHIPPED)
+
+
+def test_only_an_adapter_from_the_practice_worlds_is_known_to_have_seen_them(tmp_path):
+    def seen(adapter):
+        return kinds_seen(["fatal_error", "typos"], [], Support.named(str(adapter)))
+
+    elsewhere = shutil.copytree(SHIPPED, tmp_path / "mine")
+    assert seen(elsewhere) == {"fatal_error": "warm start", "typos": "never"}
+    assert set(seen(DATA / "runs/cpu/sft/seed-0/weights").values()) == {"unknown"}
 
 
 def test_the_checks_tell_a_good_agent_from_a_lazy_one():
