@@ -24,6 +24,7 @@ arms:
   paft: {start_from: cpu/paft}
   waft_first: {start_from: waft-dev/trial_2}  # Its weights are not shipped.
   waft: {start_from: cpu/waft}
+  grpo_after_sft: {start_from: race/grpo_after_sft}
   sft_reasoned_long:  # As many tokens as waft, all from the closed world.
     sft: &sft
       tasks: 5560
