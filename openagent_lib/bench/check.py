@@ -26,7 +26,6 @@ from openagent_lib.conversation import Conversation
 from openagent_lib.episode import Episode
 from openagent_lib.errors import Failure
 from openagent_lib.loop import rollout
-from openagent_lib.models.cards import Support
 from openagent_lib.study.profiles import Profile, load_profile
 from openagent_lib.study.reproduce import planned_runs
 from openagent_lib.study.run import Run
@@ -57,7 +56,7 @@ def check(name: str, random_weights: bool = False) -> pd.DataFrame:
     rank = max((s.lora_rank for s in stages), key=lambda rank: rank or math.inf, default=1)
     with TemporaryDirectory(prefix="openagent-check-") as scratch:
         source = _random_model(profile, Path(scratch)) if random_weights else profile.model
-        below = [Support.named(profile.warm_start).folder()] if profile.warm_start else []
+        below = [support.folder()] if (support := profile.support()) else []
         model, tokenizer = load_for_training(source, below, rank, 0, compute)
         print(
             f"{profile.model}{', with random weights' * random_weights}: {compute.backend}, "

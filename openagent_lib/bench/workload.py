@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from openagent_lib.conversation import Conversation
-from openagent_lib.models.cards import Support
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
 from openagent_lib.study.profiles import Profile
@@ -30,8 +29,7 @@ class Workload:
 
     @property
     def adapters(self) -> list[Path]:
-        source = self.profile.warm_start
-        return [Support.named(source).folder()] if source else []
+        return [support.folder()] if (support := self.profile.support()) else []
 
     @property
     def sft(self) -> SftStage:

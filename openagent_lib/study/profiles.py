@@ -16,9 +16,10 @@ from pydantic import (
 )
 
 from openagent_lib.episode import Record
-from openagent_lib.errors import unknown
+from openagent_lib.errors import InputError, unknown
 from openagent_lib.evaluation.selection import Evaluation, OwnShifts
 from openagent_lib.files import DATA
+from openagent_lib.models.cards import Support
 from openagent_lib.protocols import check_is_text
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.settings import Precision, Settings, read_settings, validated
@@ -54,6 +55,16 @@ class Setup(Settings):
         if self.optimizer == "adamw_8bit" and self.precision != "bf16":
             raise ValueError("adamw_8bit trains bf16 weights, so it needs `precision: bf16`")
         return self
+
+    def support(self) -> Support | None:
+        """The warm start, as it is on this machine."""
+        try:
+            return Support.named(self.warm_start) if self.warm_start else None
+        except InputError as fault:
+            raise InputError(
+                f"{fault} It is this profile's warm start, so train it first: "
+                "`openagent warm-start --recipe FILE --out DIR`."
+            ) from None
 
 
 class RunSettings(Setup):

@@ -53,8 +53,7 @@ class Run:
         self.settings = RunSettings(**setup, arm=self.profile.arms[arm], seed=seed)
         self.folder = Path(out) / self.profile_name / arm / f"seed-{seed}"
         self.work = self.folder.with_name(f".seed-{seed}.partial")
-        self._out, source = Path(out), self.settings.warm_start
-        self._warm_start = Support.named(source) if source else None
+        self._out, self._warm_start = Path(out), self.settings.support()
 
     def is_finished(self) -> bool:
         """Raises where the folder holds a result, or half of one, that was made differently."""

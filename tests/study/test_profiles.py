@@ -6,7 +6,7 @@ from openagent_lib import InputError
 from openagent_lib.evaluation.selection import Evaluation
 from openagent_lib.sandbox import Sandbox
 from openagent_lib.shifts import SHIFTS
-from openagent_lib.study.profiles import PROFILES, load_profile
+from openagent_lib.study.profiles import PROFILES, Setup, load_profile
 from openagent_lib.study.reproduce import planned_runs
 
 QUICK = (PROFILES / "quick.yaml").read_text()
@@ -67,3 +67,17 @@ def test_only_the_repeated_arms_get_the_later_seeds(tiny_profile, tmp_path):
     planned = planned_runs(profile, tmp_path, None, None)
     assert [(run.arm, run.seed) for run in planned] == [("a", 3), ("b", 3), ("b", 4)]
     assert len(planned_runs(profile, tmp_path, "a", 4)) == 1
+
+
+def test_a_warm_start_that_is_not_there_is_named_with_its_cure(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"warm-start-bare .* train it first"):
+        planned_runs("bare", tmp_path, None, None)
+
+
+def test_the_bare_profile_differs_from_cpu_in_its_warm_start_alone():
+    bare, cpu = load_profile("bare"), load_profile("cpu")
+    differing = {name for name in Setup.model_fields if getattr(bare, name) != getattr(cpu, name)}
+    assert differing == {"warm_start", "probes"}  # Probes only read a model.
+    for name, arm in bare.arms.items():
+        assert arm.stages == cpu.arms[name.removeprefix("bare_")].stages
