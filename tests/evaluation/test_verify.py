@@ -17,7 +17,7 @@ def result(tmp_path):
 
 
 def test_everything_recorded_replays():
-    parts = "preview", "tuning", "runs/cpu", "runs/race", "runs/sealed", "examples"
+    parts = "preview", "tuning", "runs/cpu", "runs/bare", "runs/race", "runs/sealed", "examples"
     folders = [f for part in parts for f in store.result_folders(DATA / part)]
     assert folders
     assert not [difference for folder in folders for difference in verify(folder).differences]
