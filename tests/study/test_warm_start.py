@@ -26,6 +26,14 @@ def test_the_shipped_adapter_is_small_and_follows_from_todays_recipe():
     assert digest([c.turns() for c in practice_conversations(recipe)]) == training["data"]
 
 
+def test_the_bare_warm_start_was_made_by_the_same_recipe_without_plans():
+    folder = DATA / "warm-start-bare"
+    recipe, training = read_settings(folder / "recipe.yaml", WarmStart), read_card(folder).training
+    assert recipe == read_settings(RECIPE, WarmStart).model_copy(update={"remarks": "none"})
+    assert WarmStart(**training["recipe"]) == recipe
+    assert digest([c.turns() for c in practice_conversations(recipe)]) == training["data"]
+
+
 def test_the_shipped_adapter_is_known_by_its_recipe_alone():
     recipe = read_settings(RECIPE, WarmStart)
     assert make_warm_start(recipe, SHIPPED)["n"].sum() > 0
