@@ -110,6 +110,19 @@ def test_the_readme_on_the_race():
     assert race.measure("accuracy", arms[1], SOLVABLE, over=arms[0]).includes_zero
 
 
+def test_their_model_that_never_planned(study):
+    bare = Results.load(DATA / "runs/bare").measure("accuracy", "bare_sft", SOLVABLE)
+    plans = study.measure("accuracy", "sft_reasoned", SOLVABLE)
+    for quote, value in (
+        ("Keep the plans, and it solves 69% after a shift", plans),
+        ("does about as well without them, at 70%", bare),
+    ):
+        assert quote in text_of("README.md")
+        check_numbers(quote, value)
+    assert "never planned does about as well without them" in text_of("book/index.md")
+    assert abs(bare.value - plans.value) < 3
+
+
 def test_their_transcript_is_from_two_recorded_episodes(study):
     broken, repaired = (
         record
