@@ -56,8 +56,7 @@ def check(name: str, random_weights: bool = False) -> pd.DataFrame:
     rank = max((s.lora_rank for s in stages), key=lambda rank: rank or math.inf, default=1)
     with TemporaryDirectory(prefix="openagent-check-") as scratch:
         source = _random_model(profile, Path(scratch)) if random_weights else profile.model
-        below = [support.folder()] if (support := profile.support()) else []
-        model, tokenizer = load_for_training(source, below, rank, 0, compute)
+        model, tokenizer = load_for_training(source, profile.adapters(), rank, 0, compute)
         print(
             f"{profile.model}{', with random weights' * random_weights}: {compute.backend}, "
             f"{compute.precision}, {f'LoRA of rank {rank}' if rank else 'all weights'}."

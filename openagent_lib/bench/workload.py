@@ -29,7 +29,7 @@ class Workload:
 
     @property
     def adapters(self) -> list[Path]:
-        return [support.folder()] if (support := self.profile.support()) else []
+        return self.profile.adapters()
 
     @property
     def sft(self) -> SftStage:

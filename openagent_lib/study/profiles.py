@@ -66,6 +66,10 @@ class Setup(Settings):
                 "`openagent warm-start --recipe FILE --out DIR`."
             ) from None
 
+    def adapters(self) -> list[Path]:
+        """Those to merge into the model before any training."""
+        return [support.folder()] if (support := self.support()) else []
+
 
 class RunSettings(Setup):
     arm: Arm
