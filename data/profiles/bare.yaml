@@ -12,7 +12,7 @@ evaluation:
   each_task_once: true
   max_turns: 10
 seeds: [0, 1, 2]
-repeated: [bare_sft]
+repeated: [bare_sft, bare_sft_reasoned]
 arms:
   bare_base: {}
   bare_sft:
