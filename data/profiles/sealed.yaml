@@ -41,3 +41,4 @@ arms:
       paft: {parts: [srp], alpha: 0.1}
       waft: {without: [rules, interface, queries, slips], share: 0.25, drills: false}
   waft_no_feedback: {sft: &waft {<<: *sft, tasks: 5120, waft: {without: [feedback]}}}
+  waft_no_interface: {sft: {<<: *waft, waft: {without: [interface]}}}
