@@ -42,3 +42,4 @@ arms:
       waft: {without: [rules, interface, queries, slips], share: 0.25, drills: false}
   waft_no_feedback: {sft: &waft {<<: *sft, tasks: 5120, waft: {without: [feedback]}}}
   waft_no_interface: {sft: {<<: *waft, waft: {without: [interface]}}}
+  waft_no_rules: {sft: {<<: *waft, waft: {without: [rules]}}}
