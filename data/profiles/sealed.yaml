@@ -43,3 +43,5 @@ arms:
   waft_no_feedback: {sft: &waft {<<: *sft, tasks: 5120, waft: {without: [feedback]}}}
   waft_no_interface: {sft: {<<: *waft, waft: {without: [interface]}}}
   waft_no_rules: {sft: {<<: *waft, waft: {without: [rules]}}}
+  waft_no_queries: {sft: {<<: *waft, waft: {without: [queries]}}}
+  waft_no_slips: {sft: {<<: *waft, waft: {without: [slips]}}}
