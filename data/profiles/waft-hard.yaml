@@ -1,0 +1,26 @@
+# Trials that go on from the shipped waft, on a larger sample of the shifts where it falls short.
+format: 1
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+warm_start: warm-start
+evaluation:
+  split: dev
+  seed: 1
+  tasks: 120
+  touched_per_shift: 80
+  each_task_once: true
+  max_turns: 10
+  shifts: [
+    instruction_blurring, error_return, value_redirection, rule_change, logic_inversion,
+    domain_shift, supplied_condition
+  ]
+arms:
+  waft: {start_from: cpu/waft}
+  more_worlds:
+    start_from: cpu/waft
+    sft: &more
+      tasks: 1600
+      waft: {first_world: 640}
+      episodes_per_row: 8
+      learning_rate: 1.0e-3
+      lora_rank: 8
+      checkpoint_every: 25
