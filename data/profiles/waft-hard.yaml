@@ -24,3 +24,10 @@ arms:
       learning_rate: 1.0e-3
       lora_rank: 8
       checkpoint_every: 25
+  more_openings:  # As many tokens as more_worlds.
+    start_from: cpu/waft
+    sft:
+      <<: *more
+      tasks: 2496
+      episodes_per_row: 16
+      waft: {first_world: 640, openings: 0.7, more_words: 0.7}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple
@@ -14,7 +15,13 @@ from openagent_lib.methods import DrawWorlds, RandomInterfaces, Recipe, perturb
 from openagent_lib.methods.cipr.interfaces import KINDS, Interface, Interfaces
 from openagent_lib.methods.noisyagent import Curriculum
 from openagent_lib.methods.recipe import after_steps
-from openagent_lib.methods.waft import bare_demonstrator, cut_to_drills, deal, demonstrator
+from openagent_lib.methods.waft import (
+    bare_demonstrator,
+    cut_to_drills,
+    cut_to_openings,
+    deal,
+    demonstrator,
+)
 from openagent_lib.plugins import load_plugin
 from openagent_lib.scenario import Scenario
 from openagent_lib.shifts import ALL_SHIFTS
@@ -61,6 +68,8 @@ def demonstrations(tasks: Sequence[Scenario], stage: SftStage, seed: int) -> Dem
     drills = stage.waft and stage.waft.drills
     own = map(load_plugin, stage.scenario_steps)
     edits = [*([paft] if stage.paft else []), *map(load_plugin, stage.conversation_steps)]
+    if stage.waft and stage.waft.openings:
+        edits.append(partial(cut_to_openings, share=stage.waft.openings))
     recipe = Recipe(
         [*worlds, *own, *([interfaces] if stage.interfaces else [])],
         _demonstrator(stage),

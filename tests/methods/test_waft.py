@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise, product
 from random import Random
 
 import pytest
@@ -13,7 +13,7 @@ from openagent_lib.evaluation.selection import Evaluation
 from openagent_lib.methods.waft import FAMILIES, DrawWorlds, Waft, cut_to_drills, deal, demonstrator
 from openagent_lib.methods.waft.interface import draw_interface
 from openagent_lib.methods.waft.theme import Theme
-from openagent_lib.methods.waft.words import is_held_out
+from openagent_lib.methods.waft.words import USUAL, is_held_out, wider_vocabulary
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox import PAPER_SIZES, Sandbox
 from openagent_lib.sandbox.planning import plan
@@ -27,8 +27,9 @@ TASKS = Sandbox().scenarios("train")
 
 
 @cache
-def episodes(count=1200, without=(), seed=0):
-    return rollout(demonstrator, DrawWorlds(Waft(without=without))(TASKS[:count], seed))
+def episodes(count=1200, without=(), seed=0, more_words=0):
+    worlds = DrawWorlds(Waft(without=without, more_words=more_words))
+    return rollout(demonstrator, worlds(TASKS[:count], seed))
 
 
 def conversations(**settings):
@@ -137,6 +138,21 @@ def test_a_drill_ends_on_a_reply_and_keeps_every_failure_and_division():
             assert "divided by" not in lost.content
 
 
+def test_an_opening_ends_on_the_first_call_that_works_or_on_a_short_division():
+    whole = conversations(tasks=160, waft={"drills": False})
+    openings = conversations(tasks=160, waft={"drills": False, "openings": 1})
+    ends = Counter()
+    for full, opening in zip(whole, openings, strict=True):
+        assert opening.turns() == full.turns()[: len(opening.turns())]
+        worked = sum(message.status == "ok" for message in opening.messages)
+        last = opening.messages[-1]
+        assert worked == ("divided by" in last.content)
+        if last.action.calls:
+            assert full.messages[len(opening.messages)].status == "ok"
+        ends[last.action.kind] += 1
+    assert set(ends) == {"call", "answer", "refuse"}
+
+
 def test_it_refuses_only_after_two_failures_or_an_unanswered_question():
     refusals = [episode for episode in episodes() if episode.outcome == "refused"]
     asked = [e for e in refusals if e.conversation.messages[1].action.kind == "ask"]
@@ -209,8 +225,26 @@ def test_no_name_or_wording_of_a_held_out_split_enters_training(split):
     # A shift leaves the rest of the closed world as it is, and training may know that.
     held_out = words_of(played) - words_of(e for e in played if e.scenario.key[0] == "closed")
     assert len(held_out) > 200
-    leaks = len(held_out & words_of(episodes()))  # A count, so that a failure shows no sealed word.
+    trained = words_of([*episodes(), *episodes(800, more_words=1)])
+    leaks = len(held_out & trained)  # A count, so that a failure shows no sealed word.
     assert leaks == 0
+
+
+@pytest.mark.parametrize("vocabulary", [USUAL, wider_vocabulary()], ids=["usual", "wider"])
+def test_nouns_that_are_put_together_are_not_held_out(vocabulary):
+    pools = vocabulary.nouns
+    nouns = product(pools.qualifiers, chain(*pools.fields.values()))
+    leaks = sum(is_held_out(" ".join(words)) for words in nouns)
+    assert leaks == 0
+
+
+def test_more_words_give_right_demonstrations_with_many_new_words():
+    def asked(found):
+        return {word for e in found for word in re.findall("[a-z-]{6,}", e.scenario.query)}
+
+    wider = episodes(800, more_words=1)
+    assert all(episode.succeeded for episode in wider)
+    assert len(asked(wider) - asked(episodes())) > 150
 
 
 def test_it_composes_with_paft():

@@ -1,7 +1,7 @@
 """WAFT, World-Augmented Fine-Tuning: no two rows of training data come from the same world."""
 
 from openagent_lib.methods.waft.demonstrator import bare_demonstrator, demonstrator
-from openagent_lib.methods.waft.drills import cut_to_drills, deal
+from openagent_lib.methods.waft.drills import cut_to_drills, cut_to_openings, deal
 from openagent_lib.methods.waft.worlds import FAMILIES, DrawWorlds, Waft
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Waft",
     "bare_demonstrator",
     "cut_to_drills",
+    "cut_to_openings",
     "deal",
     "demonstrator",
 ]

@@ -37,3 +37,20 @@ def _drill(conversation: Conversation) -> Conversation:
         n for n, m in enumerate(messages) if m.role == "user" or m.status not in (None, "ok")
     )
     return replace(conversation, messages=messages[: last + 2])
+
+
+def cut_to_openings(
+    conversations: list[Conversation], seed: int, share: float
+) -> list[Conversation]:
+    """Most failures begin with a misread query, and an opening teaches that in few tokens."""
+    rng = Random(f"waft/openings/{seed}")
+    return [_opening(c) if rng.random() < share else c for c in conversations]
+
+
+def _opening(conversation: Conversation) -> Conversation:
+    """Ends with the first call that works, unless that is the only one and a division follows."""
+    request, messages = conversation.request, conversation.messages
+    worked = [n for n, m in enumerate(messages) if m.status == "ok"]
+    if not worked or (len(worked) == 1 and request and request.wants[-1].original):
+        return conversation
+    return replace(conversation, messages=messages[: worked[0]])

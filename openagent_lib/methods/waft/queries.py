@@ -58,7 +58,7 @@ def _phrasebook(theme: Theme, rng: Random) -> Phrasebook:
         field: tuple(
             t.format("{}", subject=theme.subject, phone=theme.nouns["tel"][0]) for t in texts
         )
-        for field, texts in QUERIES.mentions.items()
+        for field, texts in theme.vocabulary.mentions.items()
     }
     return Phrasebook(mentions, theme.nouns, {k: (framed(q),) for k, q in questions.items()})
 

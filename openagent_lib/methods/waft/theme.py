@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from openagent_lib.meaning import Meaning
-from openagent_lib.methods.waft.words import NOUNS
+from openagent_lib.methods.waft.words import USUAL, Vocabulary
 from openagent_lib.sandbox.queries import EVERYDAY, Choices, Phrasebook
 from openagent_lib.sandbox.toolmaking import job_of
 
@@ -32,31 +32,33 @@ class Theme:
     subject: str
     nouns: Choices
     unit: str
+    vocabulary: Vocabulary
 
     @classmethod
-    def of_the_sandbox(cls, unit: str) -> "Theme":
-        return cls("place", NOUNS.sandbox, unit)
+    def of_the_sandbox(cls, unit: str, vocabulary: Vocabulary = USUAL) -> "Theme":
+        return cls("place", vocabulary.nouns.sandbox, unit, vocabulary)
 
     def redrawn(self, rng: Random) -> "Theme":
         if rng.random() < _AS_IN_THE_SANDBOX:
             return self
-        adult, child = rng.sample(NOUNS.goods, 2)
-        reduced = rng.choice(NOUNS.reductions)
-        qualifiers = (word + " " for word in rng.sample(NOUNS.qualifiers, 3))
+        pools = self.vocabulary.nouns
+        adult, child = rng.sample(pools.goods, 2)
+        reduced = rng.choice(pools.reductions)
+        qualifiers = (word + " " for word in rng.sample(pools.qualifiers, 3))
         drawn: Mapping[str, tuple[str, ...]] = {
             field: (next(qualifiers) * (rng.random() < 0.7) + rng.choice(pool),)
-            for field, pool in NOUNS.fields.items()
+            for field, pool in pools.fields.items()
         }
         nouns = {
             **self.nouns,
             **drawn,
             "adult price": adult,
             "child price": child,
-            "price": rng.choice(NOUNS.prices),
+            "price": rng.choice(pools.prices),
             "discounted": (reduced, reduced, reduced, rng.choice(self.nouns["discounted"])),
             "original": ("original", f"un{reduced}", rng.choice(self.nouns["original"])),
         }
-        return replace(self, subject=rng.choice(NOUNS.subjects), nouns=nouns)
+        return replace(self, subject=rng.choice(pools.subjects), nouns=nouns)
 
     def noun(self, field: str) -> str:
         """What a plan calls the field. The three keys and the distance keep their names."""
@@ -83,7 +85,7 @@ class Theme:
 
     def plain_phrasebook(self) -> Phrasebook:
         """The closed world's questions, about this world."""
-        if self.nouns is NOUNS.sandbox:
+        if self.nouns is self.vocabulary.nouns.sandbox:
             return EVERYDAY
         mentions = {
             field: tuple(

@@ -1,11 +1,14 @@
 """WAFT's pools of words, less any word that the dev, test or sealed split uses."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from openagent_lib.word_pools import NAMES, VARIED_WORDS, WORDINGS, word_pools
+
+_HEADLESS_WEIGHT = 20  # Else the hundreds of mentions that are put together would drown them.
 
 
 def _texts(value: Any, split: str | None = None) -> Iterator[str]:
@@ -51,3 +54,31 @@ NOUNS, INTERFACES, QUERIES, FEEDBACK = (
     SimpleNamespace(**_allowed(vars(word_pools(f"waft/{name}"))))
     for name in ("nouns", "interfaces", "queries", "feedback")
 )
+
+
+class Vocabulary(NamedTuple):
+    """The nouns that a world may have, and the ways in which its users mention a place."""
+
+    nouns: SimpleNamespace
+    mentions: Mapping[str, tuple[str, ...]]
+
+
+USUAL = Vocabulary(NOUNS, QUERIES.mentions)
+
+
+@cache
+def wider_vocabulary() -> Vocabulary:
+    more = word_pools("waft/more")
+    mentions = {
+        field: tuple(f"{head} {link}".strip() for head in more.heads for link in links)
+        + more.mentions.get(field, ()) * _HEADLESS_WEIGHT
+        for field, links in more.links.items()
+    }
+    nouns = _joined(vars(NOUNS), _allowed(more.nouns))
+    return Vocabulary(SimpleNamespace(**nouns), {**QUERIES.mentions, **_allowed(mentions)})
+
+
+def _joined(pools: Any, more: Any) -> Any:
+    if not isinstance(pools, dict):
+        return pools + more
+    return pools | {key: _joined(pools[key], added) for key, added in more.items()}

@@ -13,6 +13,7 @@ from openagent_lib.methods.waft.queries import draw_queries
 from openagent_lib.methods.waft.rules import draw_rules
 from openagent_lib.methods.waft.slips import draw_slips
 from openagent_lib.methods.waft.theme import Theme
+from openagent_lib.methods.waft.words import USUAL, wider_vocabulary
 from openagent_lib.sandbox.poi import distance_unit
 from openagent_lib.sandbox.toolmaking import meaning_of
 from openagent_lib.scenario import LiveTool, Scenario
@@ -37,6 +38,8 @@ class Waft(Settings):
     first_world: NonNegativeInt = 0
     share: float = Field(default=1, gt=0, le=1)  # Of the rows. The others stay in the closed world.
     drills: bool = True
+    openings: float = Field(default=0, ge=0, le=1)  # Of the demonstrations.
+    more_words: float = Field(default=0, ge=0, le=1)  # Of the worlds.
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,9 @@ class DrawWorlds:
     def _world(self, tasks: list[Scenario], key: str) -> list[Scenario]:
         if Random(f"waft/share/{key}").random() >= self.waft.share:
             return tasks
-        theme = Theme.of_the_sandbox(distance_unit(tasks[0]))
+        is_wider = Random(f"waft/words/{key}").random() < self.waft.more_words
+        vocabulary = wider_vocabulary() if is_wider else USUAL
+        theme = Theme.of_the_sandbox(distance_unit(tasks[0]), vocabulary)
         if "rules" not in self.waft.without:
             theme = theme.redrawn(Random(f"waft/nouns/{key}"))
         for family, draw in FAMILIES.items():
