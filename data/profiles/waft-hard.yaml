@@ -31,3 +31,10 @@ arms:
       tasks: 2496
       episodes_per_row: 16
       waft: {first_world: 640, openings: 0.7, more_words: 0.7}
+  many_openings:  # Longer, and with a world for every eight tasks again.
+    start_from: cpu/waft
+    sft:
+      <<: *more
+      tasks: 4000
+      rows_per_step: 2
+      waft: {first_world: 640, openings: 0.7, more_words: 0.7}
