@@ -10,13 +10,22 @@ import pytest
 from openagent_lib import rollout
 from openagent_lib.agents import Reference
 from openagent_lib.evaluation.selection import Evaluation
-from openagent_lib.methods.waft import FAMILIES, DrawWorlds, Waft, cut_to_drills, deal, demonstrator
+from openagent_lib.methods.waft import (
+    FAMILIES,
+    DrawWorlds,
+    Waft,
+    bare_demonstrator,
+    cut_to_drills,
+    deal,
+    demonstrator,
+)
 from openagent_lib.methods.waft.interface import draw_interface
 from openagent_lib.methods.waft.theme import Theme
 from openagent_lib.methods.waft.words import USUAL, is_held_out, wider_vocabulary
 from openagent_lib.models.chat import ChatFormat
 from openagent_lib.sandbox import PAPER_SIZES, Sandbox
 from openagent_lib.sandbox.planning import plan
+from openagent_lib.sandbox.toolmaking import job_of
 from openagent_lib.shifts.recovery import RECOVERY
 from openagent_lib.shifts.registry import PAPER_SHIFTS
 from openagent_lib.training.data import demonstrations
@@ -114,6 +123,21 @@ def test_some_slips_call_another_listed_tool():
         and m.action.calls[0].name not in m.meant
     ]
     assert len(wrong) > 10
+
+
+@pytest.mark.parametrize("agent", [demonstrator, bare_demonstrator])
+def test_a_near_miss_calls_a_tool_that_takes_another_field_and_is_mended(agent):
+    waft = Waft(without=("slips",), near_misses=1, more_words=0.5)
+    played = rollout(agent, DrawWorlds(waft)(TASKS[:240], 0))
+    assert all(episode.succeeded for episode in played)
+    slips = [(e.conversation, m) for e in played for m in e.conversation.messages if m.no_loss]
+    assert len(slips) > 60
+    for conversation, slip in slips:
+        jobs = {tool.name: job_of(tool.meaning) for tool in conversation.tools if tool.meaning}
+        takes, gives = jobs[slip.action.calls[0].name]
+        have, _ = jobs[conversation.protocol.read(slip.meant).calls[0].name]
+        assert takes != have
+        assert (f" {gives} from {have}." in slip.action.remark) == (agent is demonstrator)
 
 
 def test_keys_that_are_put_together_are_not_held_out():

@@ -18,7 +18,7 @@ from openagent_lib.sandbox.toolmaking import (
 )
 from openagent_lib.scenario import LiveTool, Scenario
 
-_KEYS = ("name", "location", "tel")
+KEYS = ("name", "location", "tel")
 _PRICES = ("adult price", "child price")
 _FACTORS = tuple(n / 10 for n in range(1, 10))
 
@@ -35,7 +35,7 @@ def draw_rules(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenari
 
     def tool(meaning: Meaning, echo: str | None = None) -> LiveTool:
         name = names.get(job_of(meaning), "_to_".join(job_of(meaning)).replace(" ", "_"))
-        if keyed_by_nouns and meaning.gives not in _KEYS:
+        if keyed_by_nouns and meaning.gives not in KEYS:
             meaning = replace(meaning, output=theme.noun(meaning.gives).replace(" ", "_"))
         if meaning.constants:
             meaning = replace(meaning, constants={"mode": rng.randint(0, 9)})
@@ -53,7 +53,7 @@ def draw_rules(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenari
     keyed_by_nouns = rng.random() < 0.3
     tools = [tool(lookup_meaning(*edge)) for edge in _graph(rng)]
     tools.append(tool(meaning_of(closed.tool(DISTANCE))))
-    (key,) = rng.choices(_KEYS, (8, 1, 1))
+    (key,) = rng.choices(KEYS, (8, 1, 1))
     echo = rng.choice(("query_value", "query_value", "input", None))
     for name in (ADULT, CHILD):
         meaning = meaning_of(closed.tool(name))
@@ -75,18 +75,18 @@ def draw_rules(tasks: list[Scenario], theme: Theme, rng: Random) -> list[Scenari
 
 def _graph(rng: Random) -> list[tuple[str, str]]:
     """What each lookup takes and gives: a cycle either way round, perhaps with a shortcut."""
-    order = _KEYS if rng.random() < 0.6 else _KEYS[::-1]
+    order = KEYS if rng.random() < 0.6 else KEYS[::-1]
     cycle = list(zip(order, order[1:] + order[:1], strict=True))
     edges = cycle + [rng.choice(cycle)[::-1]] * (rng.random() < 0.4)
     for attribute in ("district", "category"):
-        edges += [(key, attribute) for key in rng.sample(_KEYS, rng.choice((1, 2, 3, 3, 3)))]
-    return sorted(edges, key=lambda edge: _KEYS.index(edge[0]))
+        edges += [(key, attribute) for key in rng.sample(KEYS, rng.choice((1, 2, 3, 3, 3)))]
+    return sorted(edges, key=lambda edge: KEYS.index(edge[0]))
 
 
 def _record(task: Scenario, given: Given) -> dict[str, Value]:
     """All that the closed world's tools can tell of a place."""
     row: dict[str, Value] = {given.field: str(given.value)}
-    for live in task.tools * len(_KEYS):
+    for live in task.tools * len(KEYS):
         meaning = meaning_of(live)
         takes, gives = job_of(meaning)
         if takes in row and gives not in (*row, "distance"):

@@ -11,7 +11,7 @@ from openagent_lib.methods.waft.feedback import draw_feedback
 from openagent_lib.methods.waft.interface import draw_interface
 from openagent_lib.methods.waft.queries import draw_queries
 from openagent_lib.methods.waft.rules import draw_rules
-from openagent_lib.methods.waft.slips import draw_slips
+from openagent_lib.methods.waft.slips import draw_near_misses, draw_slips
 from openagent_lib.methods.waft.theme import Theme
 from openagent_lib.methods.waft.words import USUAL, wider_vocabulary
 from openagent_lib.sandbox.poi import distance_unit
@@ -40,6 +40,7 @@ class Waft(Settings):
     drills: bool = True
     openings: float = Field(default=0, ge=0, le=1)  # Of the demonstrations.
     more_words: float = Field(default=0, ge=0, le=1)  # Of the worlds.
+    near_misses: float = Field(default=0, ge=0, le=1)  # Of the tasks that may have a slip.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class DrawWorlds:
         for family, draw in FAMILIES.items():
             if family not in self.waft.without:
                 tasks = draw(tasks, theme, Random(f"waft/{family}/{key}"))
-        return [_with_meanings_in(theme, task) for task in tasks]
+        tasks = [_with_meanings_in(theme, task) for task in tasks]
+        return draw_near_misses(tasks, self.waft.near_misses, Random(f"waft/near/{key}"))
 
 
 def _with_meanings_in(theme: Theme, scenario: Scenario) -> Scenario:
