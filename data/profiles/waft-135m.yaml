@@ -14,10 +14,12 @@ evaluation:
   ]
 arms:
   waft_135m:
-    sft:
+    sft: &sft
       tasks: 2560
       waft: {}
       episodes_per_row: 8
       learning_rate: 2.0e-3
       lora_rank: 8
       checkpoint_every: 25
+  larger_adapter:  # The rate is divided by the root of the rank's growth.
+    sft: {<<: *sft, lora_rank: 64, learning_rate: 7.0e-4}

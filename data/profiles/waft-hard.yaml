@@ -1,4 +1,4 @@
-# Trials beside the shipped waft, on a larger sample of the shifts where it falls short.
+# Trials that go on from the shipped waft, on a larger sample of the shifts where it falls short.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
@@ -45,5 +45,3 @@ arms:
       tasks: 4000
       rows_per_step: 2
       waft: {first_world: 1140, openings: 0.7, more_words: 0.7, near_misses: 0.4}
-  larger_adapter:  # The shipped run's rows. Its rate is divided by the root of the rank's growth.
-    sft: {<<: *more, tasks: 5120, waft: {}, learning_rate: 7.0e-4, lora_rank: 64}
