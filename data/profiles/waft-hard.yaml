@@ -39,9 +39,9 @@ arms:
       rows_per_step: 2
       waft: {first_world: 640, openings: 0.7, more_words: 0.7}
   near_misses:  # Fewer openings, since many_openings had begun to fail in its later turns.
-    start_from: waft-hard/many_openings
+    start_from: cpu/waft
     sft:
       <<: *more
-      tasks: 3520
+      tasks: 4000
       rows_per_step: 2
-      waft: {first_world: 1140, openings: 0.3, more_words: 0.7, near_misses: 0.4}
+      waft: {first_world: 640, openings: 0.3, more_words: 0.7, near_misses: 0.4}
