@@ -47,6 +47,7 @@ parts:
       - file: notebooks/warm_start
       - file: book/methods
       - file: notebooks/tuning_grpo
+      - file: notebooks/tuning_waft
       - file: book/shifts
       - file: book/metrics
       - file: book/departures
