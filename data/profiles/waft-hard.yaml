@@ -45,3 +45,9 @@ arms:
       tasks: 4000
       rows_per_step: 2
       waft: {first_world: 640, openings: 0.3, more_words: 0.7, near_misses: 0.4}
+  from_the_start:  # As cpu/waft is trained, but on the newer data throughout.
+    sft:
+      <<: *more
+      tasks: 5120
+      learning_rate: 2.0e-3
+      waft: {openings: 0.5, more_words: 0.7, near_misses: 0.4}
