@@ -45,6 +45,13 @@ arms:
       tasks: 4000
       rows_per_step: 2
       waft: {first_world: 640, openings: 0.3, more_words: 0.7, near_misses: 0.4}
+  fewer_openings:  # The control of near_misses.
+    start_from: cpu/waft
+    sft:
+      <<: *more
+      tasks: 4000
+      rows_per_step: 2
+      waft: {first_world: 640, openings: 0.3, more_words: 0.7}
   from_the_start:  # As cpu/waft is trained, but on the newer data throughout.
     sft:
       <<: *more
