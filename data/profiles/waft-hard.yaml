@@ -58,3 +58,11 @@ arms:
       tasks: 5120
       learning_rate: 2.0e-3
       waft: {openings: 0.5, more_words: 0.7, near_misses: 0.4}
+  all_wide:  # What near_misses still fails is mostly in unfamiliar words.
+    start_from: waft-hard/near_misses
+    sft:
+      <<: *more
+      tasks: 1760
+      rows_per_step: 2
+      learning_rate: 5.0e-4
+      waft: {first_world: 1140, openings: 0.3, more_words: 1, near_misses: 0.4}
