@@ -24,7 +24,7 @@ arms:
   paft: {start_from: cpu/paft}
   waft_first: {start_from: waft-dev/trial_2}  # Its weights are not shipped.
   waft: {start_from: cpu/waft}
-  waft_near_misses: {start_from: waft-hard/near_misses}  # Chosen on dev, as the best of waft-hard.
+  waft_near_misses: {start_from: waft-hard/near_misses}  # Its weights are not shipped.
   grpo_after_sft: {start_from: race/grpo_after_sft}
   sft_reasoned_long:  # As many tokens as waft, all from the closed world.
     sft: &sft

@@ -1,4 +1,4 @@
-# Trials that go on from the shipped waft, on a larger sample of the shifts where it falls short.
+# Further trials of WAFT, on a larger sample of the shifts where the shipped run falls short.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
