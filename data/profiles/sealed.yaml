@@ -25,6 +25,7 @@ arms:
   waft_first: {start_from: waft-dev/trial_2}  # Its weights are not shipped.
   waft: {start_from: cpu/waft}
   waft_near_misses: {start_from: waft-hard/near_misses}  # Its weights are not shipped.
+  waft_all_wide: {start_from: waft-hard/all_wide}  # Nor are these.
   grpo_after_sft: {start_from: race/grpo_after_sft}
   sft_reasoned_long:  # As many tokens as waft, all from the closed world.
     sft: &sft
