@@ -36,8 +36,8 @@ TASKS = Sandbox().scenarios("train")
 
 
 @cache
-def episodes(count=1200, without=(), seed=0, more_words=0):
-    worlds = DrawWorlds(Waft(without=without, more_words=more_words))
+def episodes(count=1200, without=(), seed=0, **words):
+    worlds = DrawWorlds(Waft(without=without, **words))
     return rollout(demonstrator, worlds(TASKS[:count], seed))
 
 
@@ -249,7 +249,7 @@ def test_no_name_or_wording_of_a_held_out_split_enters_training(split):
     # A shift leaves the rest of the closed world as it is, and training may know that.
     held_out = words_of(played) - words_of(e for e in played if e.scenario.key[0] == "closed")
     assert len(held_out) > 200
-    trained = words_of([*episodes(), *episodes(800, more_words=1)])
+    trained = words_of([*episodes(), *episodes(800, more_words=1), *episodes(made_up_nouns=1)])
     leaks = len(held_out & trained)  # A count, so that a failure shows no sealed word.
     assert leaks == 0
 
@@ -269,6 +269,24 @@ def test_more_words_give_right_demonstrations_with_many_new_words():
     wider = episodes(800, more_words=1)
     assert all(episode.succeeded for episode in wider)
     assert len(asked(wider) - asked(episodes())) > 150
+
+
+def test_made_up_nouns_are_seldom_met_twice_and_a_plan_takes_them_from_the_tool_list():
+    def price_nouns(found):
+        return {want.field for e in found for want in e.scenario.request.wants if " " in want.field}
+
+    def met_again(**words):
+        first, second = (
+            {noun.split()[0] for noun in price_nouns(episodes(seed=seed, **words))}
+            for seed in (0, 1)
+        )
+        return len(first & second) / len(second)
+
+    assert met_again(made_up_nouns=1) < met_again() - 0.3
+    for episode in episodes(seed=0, made_up_nouns=1):
+        assert episode.succeeded
+        listed = " ".join(live.tool.description for live in episode.scenario.tools).lower()
+        assert all(noun in listed for noun in price_nouns([episode]))
 
 
 def test_it_composes_with_paft():

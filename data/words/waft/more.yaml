@@ -1,4 +1,4 @@
-# What `more_words` adds to nouns.yaml and queries.yaml. The pools have the same keys as there.
+# What `more_words` adds to nouns.yaml and queries.yaml, under the same keys as there.
 
 nouns:
   sandbox:
@@ -90,3 +90,11 @@ mentions:
   nothing: [the thingamajig, whatchamacallit, the you-know-what, the what-do-you-call-it, what's-its-name,
     the such-and-such, the doodah, Wang's suggestion, Maria's favourite, Sam's idea, Grandpa's haunt,
     Chen's usual, Dr Okafor's tip, the boss's choice, the wotsit, our go-to, the must-see, Plan A]
+
+# A word of `made_up_nouns` is one of each of these, in order.
+word_parts:
+  onset: [b, bl, br, c, ch, cl, cr, d, dr, f, fl, fr, g, gl, gr, h, j, l, m, p, pl, pr, qu, r, s, sc,
+    sh, sk, sl, sn, sp, st, str, sw, t, th, tr, v, w, wh]
+  vowel: [a, e, i, o, u, a, e, i, o, u, ai, ea, ee, oa, oo, ou]
+  coda: [b, ck, d, ff, g, l, ll, m, mb, mp, nd, ng, nk, nt, p, rb, rd, rm, rn, rt, sk, ss, st, v, x]
+  ending: ['', '', '', '', age, al, ance, ary, ed, el, er, ery, et, ing, ion, ist, le, ment, ock, ure, y]

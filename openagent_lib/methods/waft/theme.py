@@ -11,8 +11,6 @@ from openagent_lib.methods.waft.words import USUAL, Vocabulary
 from openagent_lib.sandbox.queries import EVERYDAY, Choices, Phrasebook
 from openagent_lib.sandbox.toolmaking import job_of
 
-_AS_IN_THE_SANDBOX = 0.45
-
 
 class Style(NamedTuple):
     """The forms in which tools are described. The defaults are the closed world's."""
@@ -39,8 +37,6 @@ class Theme:
         return cls("place", vocabulary.nouns.sandbox, unit, vocabulary)
 
     def redrawn(self, rng: Random) -> "Theme":
-        if rng.random() < _AS_IN_THE_SANDBOX:
-            return self
         pools = self.vocabulary.nouns
         adult, child = rng.sample(pools.goods, 2)
         reduced = rng.choice(pools.reductions)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from random import Random
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -76,6 +77,21 @@ def wider_vocabulary() -> Vocabulary:
     }
     nouns = _joined(vars(NOUNS), _allowed(more.nouns))
     return Vocabulary(SimpleNamespace(**nouns), {**QUERIES.mentions, **_allowed(mentions)})
+
+
+def with_made_up_nouns(vocabulary: Vocabulary, rng: Random) -> Vocabulary:
+    """Half of the nouns that a world may draw are new words, which no model can have memorised."""
+    parts = word_pools("waft/more").word_parts.values()
+
+    def doubled(pool: Any) -> Any:
+        if isinstance(pool, dict):
+            return {key: doubled(inner) for key, inner in pool.items()}
+        words = (not_held_out(lambda: "".join(map(rng.choice, parts))) for _ in pool)
+        return (*pool, *(word if isinstance(pool[0], str) else (word,) for word in words))
+
+    pools = vars(vocabulary.nouns)
+    drawn = {key: doubled(pool) for key, pool in pools.items() if key != "sandbox"}
+    return vocabulary._replace(nouns=SimpleNamespace(**pools | drawn))
 
 
 def _joined(pools: Any, more: Any) -> Any:

@@ -13,13 +13,15 @@ from openagent_lib.methods.waft.queries import draw_queries
 from openagent_lib.methods.waft.rules import draw_rules
 from openagent_lib.methods.waft.slips import draw_near_misses, draw_slips
 from openagent_lib.methods.waft.theme import Theme
-from openagent_lib.methods.waft.words import USUAL, wider_vocabulary
+from openagent_lib.methods.waft.words import USUAL, wider_vocabulary, with_made_up_nouns
 from openagent_lib.sandbox.poi import distance_unit
 from openagent_lib.sandbox.toolmaking import meaning_of
 from openagent_lib.scenario import LiveTool, Scenario
 from openagent_lib.settings import Settings
 
 Family = Literal["rules", "interface", "queries", "feedback", "slips"]
+
+_AS_IN_THE_SANDBOX = 0.45  # The share of worlds that keep its nouns.
 
 # Each changes the tasks of one world, which keep one tool list. They apply in this order.
 FAMILIES: dict[Family, Callable[[list[Scenario], Theme, Random], list[Scenario]]] = {
@@ -40,6 +42,7 @@ class Waft(Settings):
     drills: bool = True
     openings: float = Field(default=0, ge=0, le=1)  # Of the demonstrations.
     more_words: float = Field(default=0, ge=0, le=1)  # Of the worlds.
+    made_up_nouns: float = Field(default=0, ge=0, le=1)  # Of the worlds.
     near_misses: float = Field(default=0, ge=0, le=1)  # Of the tasks that may have a slip.
 
 
@@ -61,16 +64,22 @@ class DrawWorlds:
     def _world(self, tasks: list[Scenario], key: str) -> list[Scenario]:
         if Random(f"waft/share/{key}").random() >= self.waft.share:
             return tasks
-        is_wider = Random(f"waft/words/{key}").random() < self.waft.more_words
-        vocabulary = wider_vocabulary() if is_wider else USUAL
-        theme = Theme.of_the_sandbox(distance_unit(tasks[0]), vocabulary)
-        if "rules" not in self.waft.without:
-            theme = theme.redrawn(Random(f"waft/nouns/{key}"))
+        theme = self._theme(distance_unit(tasks[0]), key)
         for family, draw in FAMILIES.items():
             if family not in self.waft.without:
                 tasks = draw(tasks, theme, Random(f"waft/{family}/{key}"))
         tasks = [_with_meanings_in(theme, task) for task in tasks]
         return draw_near_misses(tasks, self.waft.near_misses, Random(f"waft/near/{key}"))
+
+    def _theme(self, unit: str, key: str) -> Theme:
+        words, nouns = Random(f"waft/words/{key}"), Random(f"waft/nouns/{key}")
+        vocabulary = wider_vocabulary() if words.random() < self.waft.more_words else USUAL
+        if "rules" in self.waft.without:
+            return Theme.of_the_sandbox(unit, vocabulary)
+        if words.random() < self.waft.made_up_nouns:
+            return Theme.of_the_sandbox(unit, with_made_up_nouns(vocabulary, words)).redrawn(nouns)
+        theme = Theme.of_the_sandbox(unit, vocabulary)
+        return theme if nouns.random() < _AS_IN_THE_SANDBOX else theme.redrawn(nouns)
 
 
 def _with_meanings_in(theme: Theme, scenario: Scenario) -> Scenario:
