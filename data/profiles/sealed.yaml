@@ -26,6 +26,7 @@ arms:
   waft: {start_from: cpu/waft}
   waft_near_misses: {start_from: waft-hard/near_misses}  # Its weights are not shipped.
   waft_all_wide: {start_from: waft-hard/all_wide}  # Nor are these.
+  waft_made_up_nouns: {start_from: waft-hard/made_up_nouns}  # Nor these.
   grpo_after_sft: {start_from: race/grpo_after_sft}
   sft_reasoned_long:  # As many tokens as waft, all from the closed world.
     sft: &sft

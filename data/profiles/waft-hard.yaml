@@ -66,3 +66,11 @@ arms:
       rows_per_step: 2
       learning_rate: 5.0e-4
       waft: {first_world: 1140, openings: 0.3, more_words: 1, near_misses: 0.4}
+  made_up_nouns:  # A pool of nouns can be memorised, however wide it is.
+    start_from: waft-hard/all_wide
+    sft:
+      <<: *more
+      tasks: 2080
+      rows_per_step: 2
+      learning_rate: 5.0e-4
+      waft: {first_world: 1360, openings: 0.3, more_words: 0.7, made_up_nouns: 0.7}
