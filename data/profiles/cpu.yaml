@@ -13,7 +13,7 @@ evaluation:
   each_task_once: true
   max_turns: 10
 seeds: [0, 1, 2]
-repeated: [sft, sft_reasoned, grpo, paft, waft]
+repeated: [sft, sft_reasoned, grpo, paft, waft, sft_cipr, sft_dr]
 arms:
   base:
     more_shifts: &held_out
