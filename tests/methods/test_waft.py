@@ -277,13 +277,13 @@ def test_made_up_nouns_are_seldom_met_twice_and_a_plan_takes_them_from_the_tool_
 
     def met_again(**words):
         first, second = (
-            {noun.split()[0] for noun in price_nouns(episodes(seed=seed, **words))}
-            for seed in (0, 1)
+            {noun.split()[0] for noun in price_nouns(found)}
+            for found in (episodes(**words), episodes(seed=1, **words))
         )
         return len(first & second) / len(second)
 
     assert met_again(made_up_nouns=1) < met_again() - 0.3
-    for episode in episodes(seed=0, made_up_nouns=1):
+    for episode in episodes(made_up_nouns=1):
         assert episode.succeeded
         listed = " ".join(live.tool.description for live in episode.scenario.tools).lower()
         assert all(noun in listed for noun in price_nouns([episode]))
