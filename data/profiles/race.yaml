@@ -1,4 +1,5 @@
-# SFT against GRPO, from one checkpoint and on as many tasks. GRPO's settings are from grpo-dev.yaml.
+# SFT, GRPO and NoisyAgent, from one checkpoint and on as many tasks.
+# GRPO's settings are from grpo-dev.yaml.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 warm_start: warm-start
@@ -15,15 +16,22 @@ evaluation:
     trace_simplification, logic_inversion, missing_condition, fatal_error, domain_shift
   ]
 seeds: [0, 1, 2]
+repeated: [sft_brief, sft_continued, grpo_after_sft, noisy_after_sft]
 arms:
   sft_brief:
     sft: &sft {tasks: 80, remarks: planning, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8}
+    more_shifts: &noises
+      touched_per_shift: 24
+      shifts: [
+        user_ambiguous, user_inconsistent, user_redundant, tool_failure, tool_incomplete,
+        tool_misleading, tool_redundant
+      ]
   sft_continued:
     start_from: race/sft_brief
     sft: {<<: *sft, tasks: 240}
-  grpo_after_sft:
+  grpo_after_sft: &tracked
     start_from: race/sft_brief
-    grpo:
+    grpo: &grpo
       steps: 40
       tasks_per_step: 6
       group_size: 8
@@ -37,3 +45,17 @@ arms:
       reward: {success: 1, format: 0}
       loss_type: dapo
       focus: true
+    evaluate_at: [20]
+    earlier_sample: {<<: *noises, tasks: 40, touched_per_shift: 12}
+    more_shifts: *noises
+  noisy_after_sft:
+    <<: *tracked
+    grpo: {<<: *grpo, noise: {schedule: gap}}
+  noisy_after_sft_flat:
+    start_from: race/sft_brief
+    grpo: {<<: *grpo, noise: {schedule: flat}}
+    more_shifts: *noises
+  noisy_after_sft_all:
+    start_from: race/sft_brief
+    grpo: {<<: *grpo, noise: {schedule: all}}
+    more_shifts: *noises

@@ -28,7 +28,10 @@ class Focus(BaseModel):
         return rng.choices(tasks, weights)[0]
 
     def observe(self, group: Sequence[Episode]) -> None:
-        kind, success = _kind(group[0].scenario), fmean(e.succeeded for e in group)
+        """Where half of a group met a noise, only the clean half says how hard the task is."""
+        first = group[0].scenario
+        alike = [e for e in group if e.scenario.condition.shift == first.condition.shift]
+        kind, success = _kind(first), fmean(e.succeeded for e in alike)
         worth = 1 - success if success else _NEVER_SOLVED
         before = self.priorities.get(kind, _UNTRIED)
         self.priorities[kind] = before + _NEWEST * (worth - before)

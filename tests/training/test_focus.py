@@ -3,6 +3,7 @@ from random import Random
 
 from openagent_lib import rollout
 from openagent_lib.agents import Reference, always_refuse
+from openagent_lib.shifts import ALL_SHIFTS
 from openagent_lib.training.focus import Focus
 
 
@@ -17,3 +18,12 @@ def test_a_rare_success_is_drawn_most_and_a_solved_task_least(closed):
             focus.observe(group)
     drawn = Counter(focus.choose(tasks, rng).task for _ in range(1000))
     assert [task for task, _ in drawn.most_common()] == [task.task for task in tasks]
+
+
+def test_a_noise_does_not_make_a_task_look_hard(closed):
+    clean = rollout(Reference(), [closed[0]] * 4)
+    noisy = rollout(always_refuse, [ALL_SHIFTS["tool_failure"](closed[0])] * 4)
+    with_noise, without = Focus(), Focus()
+    with_noise.observe(clean + noisy)
+    without.observe(clean)
+    assert with_noise == without
