@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from copy import copy
 from itertools import dropwhile
 
 import numpy as np
@@ -41,13 +40,9 @@ class Measured(Evidence):
         self._bootstrap = Bootstrap(table)
         self._arms = {str(arm): rows for arm, rows in table.groupby("arm")}
 
-    def with_stand_in(self, arm: str, stand_in: str) -> "Measured | None":
-        """The same evidence, with one arm's episodes in place of another's."""
-        if stand_in not in self._arms:
-            return None
-        other = copy(self)
-        other._arms = self._arms | {arm: self._arms[stand_in]}
-        return other
+    @property
+    def arms(self) -> list[str]:
+        return list(self._arms)
 
     def steps(self, arm: str) -> set[int]:
         return set(self._arms[arm]["step"]) - {FINAL_STEP} if arm in self._arms else set()

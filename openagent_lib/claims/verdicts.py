@@ -8,9 +8,10 @@ import pandas as pd
 
 from openagent_lib.analysis.intervals import is_clearly_positive
 from openagent_lib.claims.admissible import Admissible
-from openagent_lib.claims.evidence import Comparison
+from openagent_lib.claims.evidence import Comparison, Evidence
 from openagent_lib.claims.measured import Measured
 from openagent_lib.claims.published import Published, paper_tables
+from openagent_lib.claims.stand_ins import FULLY_TUNED, IN_THE_RACE, StandIns
 from openagent_lib.claims.statements import CLAIMS, ON_TABLE_1
 from openagent_lib.episode import Record
 
@@ -40,7 +41,8 @@ def leaning(parts: Sequence[Comparison]) -> str:
     """Of an inconclusive claim: "true" if every measured value is on its side, and else "false"."""
     if verdict(parts) != "inconclusive":
         return ""
-    return "true" if all(part.margin.estimate.value > 0 for part in parts) else "false"
+    # Rounded, so that a tie is a tie on every machine.
+    return "true" if all(round(part.margin.estimate.value, 9) > 0 for part in parts) else "false"
 
 
 def reason(parts: Sequence[Comparison]) -> str:
@@ -67,16 +69,24 @@ def on_the_paper() -> dict[str, list[Comparison]]:
 
 
 def scoreboard(
-    measured: Measured, practised: Collection[str] = (), collapsed: Collection[str] = ()
+    measured: Measured,
+    practised: Collection[str] = (),
+    collapsed: Collection[str] = (),
+    race: Measured | None = None,
 ) -> Scoreboard:
-    """The warm start has `practised` some kinds of shift, and some arms have `collapsed`."""
-    full = measured.with_stand_in("sft", "sft_full")
+    """The warm start has `practised` some kinds of shift, and some arms have `collapsed`.
+
+    A `race` has a GRPO that learns the task, so NoisyAgent's claims are judged there.
+    """
     claims, parts = [], []
     for name, claim in CLAIMS.items():
         taught = [shift for shift in claim.untaught if shift in practised]
-        found = {"ours": claim.test(Admissible(measured, taught, collapsed))}
-        if full and name.startswith("C"):
-            found["sft_full"] = claim.test(Admissible(full, taught, collapsed))
+        ours: Evidence = Admissible(measured, taught, collapsed)
+        if race and name.startswith("N"):
+            ours = StandIns(Admissible(race, taught, collapsed), IN_THE_RACE)
+        found = {"ours": claim.test(ours)}
+        if FULLY_TUNED["sft"] in measured.arms and name.startswith("C"):
+            found["sft_full"] = claim.test(StandIns(ours, FULLY_TUNED))
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]

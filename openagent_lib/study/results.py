@@ -11,6 +11,7 @@ from openagent_lib.analysis import episode_table, summarise
 from openagent_lib.analysis.intervals import Estimate
 from openagent_lib.claims.evidence import Metric, Shifts, members
 from openagent_lib.claims.measured import Measured
+from openagent_lib.claims.stand_ins import IN_THE_RACE
 from openagent_lib.claims.verdicts import Scoreboard, scoreboard
 from openagent_lib.episode import Record
 from openagent_lib.errors import InputError, unknown
@@ -20,7 +21,7 @@ from openagent_lib.study.arms import Arm
 from openagent_lib.study.profiles import with_todays_defaults
 
 # The runs that come with the book, by profile.
-RECORDED = {"cpu": DATA / "runs" / "cpu", "quick": DATA / "preview"}
+RECORDED = {"cpu": DATA / "runs/cpu", "race": DATA / "runs/race", "quick": DATA / "preview"}
 # Of the recorded GRPO runs, the healthy ones idled in about one update of 20, or fewer.
 _TOO_IDLE = 0.25
 
@@ -164,8 +165,17 @@ class Results:
         """The verdicts on the papers' claims. These read the earlier checkpoints too."""
         seen = (pair for run in self.runs.values() for pair in run["seen"].items())
         practised = {shift for shift, where in seen if where == "warm start"}
-        collapsed = {run["arm"] for folder, run in self.runs.items() if lost_signal(folder)}
-        return scoreboard(self.evidence, practised, collapsed)
+        race = self._race()
+        runs = self.runs | (race.runs if race else {})
+        collapsed = {run["arm"] for folder, run in runs.items() if lost_signal(folder)}
+        return scoreboard(self.evidence, practised, collapsed, race.evidence if race else None)
+
+    def _race(self) -> "Results | None":
+        """These runs, if they race NoisyAgent. Only the book's own study borrows the book's race."""
+        if IN_THE_RACE["grpo_noisy"] in self.arms:
+            return self
+        borrows = self.as_recorded and "grpo_noisy" in self.arms
+        return Results.load(recorded="race") if borrows else None
 
     @cached_property
     def episodes(self) -> pd.DataFrame:

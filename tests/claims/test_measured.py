@@ -101,6 +101,15 @@ def test_full_fine_tuning_gets_a_verdict_of_its_own():
     assert found == ["holds", "inconclusive", "false"]
 
 
+def test_noisyagent_is_judged_in_the_race_and_no_other_paper_is():
+    study = twice(arm("sft", 80, 20) + arm("grpo", 80, 70) + arm("grpo_noisy", 40, 40))
+    race = twice(arm("grpo_after_sft", 60, 5) + arm("noisy_after_sft", 95, 5))
+    assert judged("N2", study)["verdict"] == "fails"
+    claims = scoreboard(Measured(study), race=Measured(race)).claims.set_index("claim")
+    assert claims["verdict"][["N2", "C10"]].tolist() == ["holds", "holds"]
+    assert "accuracy[noisy_after_sft, closed]" in claims["reason"]["N2"]
+
+
 def test_neither_a_collapsed_run_nor_what_the_warm_start_taught_tests_a_claim():
     measured = Measured(twice(arm("sft", 80, 20) + arm("grpo", 80, 70)))
     reasons = scoreboard(measured, ["fatal_error"], ["grpo"]).claims.set_index("claim")["reason"]

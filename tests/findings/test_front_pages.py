@@ -97,11 +97,13 @@ def test_their_sentences(study, unseen):
 
 
 def test_the_readme_on_the_race():
-    race, arms = Results.load(DATA / "runs/race"), ("sft_continued", "grpo_after_sft")
+    race, arms = Results.load(recorded="race"), ("sft_continued", "grpo_after_sft")
     impossible = ["fatal_error", "missing_condition"]
     closed = [race.measure("accuracy", arm) for arm in arms]
     refused = [race.measure("refusals", arm, impossible) for arm in reversed(arms)]
+    noisy = [race.measure("accuracy", arm, "the noises") for arm in (arms[1], "noisy_after_sft")]
     for quote, values in (
+        *(("GRPO solves 37% of", [each]) for each in noisy),
         ("SFT with plans solves 90% of the closed tasks and GRPO 89%", closed),
         ("it refuses only 31% of the impossible tasks, where SFT refuses 91%", refused),
     ):
