@@ -26,7 +26,7 @@ _LOOKS = {
     "sft_dr": (5, "<"), "sft_cipr": (6, ">"), "grpo_dr": (7, "p"), "grpo_cipr": (9, "h"),
     "grpo_noisy": (3, "X"), "grpo_noisy_flat": (5, "P"), "grpo_noisy_all": (4, "v"),
     "sft_brief": (7, "o"), "sft_continued": (4, "P"), "grpo_after_sft": (1, "D"),
-    "noisy_after_sft": (3, "X"), "noisy_after_sft_flat": (5, "P"), "noisy_after_sft_all": (4, "v"),
+    "noisy_after_sft": (2, "X"), "noisy_after_sft_flat": (5, "P"), "noisy_after_sft_all": (4, "v"),
     "bare_base": (7, "h"), "bare_sft": (0, "D"), "bare_sft_reasoned": (4, "X"),
     "waft": (3, "o"),
 }  # fmt: skip
