@@ -42,7 +42,7 @@ def test_a_program_that_names_no_runs_gets_the_quick_ones(quick):
     assert quick.manifest["profile"] == "quick"
     with pytest.raises(InputError, match="reproduce --profile colab"):
         Results.load(profile="colab")
-    with pytest.raises(InputError, match="Choose from: cpu, quick"):
+    with pytest.raises(InputError, match="Choose from: cpu, race, quick"):
         Results.load(recorded="colab")
 
 
