@@ -171,7 +171,7 @@ class Results:
         return scoreboard(self.evidence, practised, collapsed, race.evidence if race else None)
 
     def _race(self) -> "Results | None":
-        """These runs, if they race NoisyAgent. Only the book's own study borrows the book's race."""
+        """These runs, if they race NoisyAgent. Only the recorded study borrows our race."""
         if IN_THE_RACE["grpo_noisy"] in self.arms:
             return self
         borrows = self.as_recorded and "grpo_noisy" in self.arms
