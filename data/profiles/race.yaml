@@ -59,3 +59,25 @@ arms:
     start_from: race/sft_brief
     grpo: {<<: *grpo, noise: {schedule: all}}
     more_shifts: *noises
+  dr_after_sft:
+    start_from: race/sft_brief
+    grpo: {<<: *grpo, interfaces: {relabel_weight: 0, twin_weight: 0}}
+    more_shifts: &perturbations
+      touched_per_shift: 24
+      shifts: [
+        typos, redundant_tool, duplicate_blank_empty, duplicate_same_empty,
+        duplicate_blank_foreign, duplicate_same_foreign, duplicate_all_foreign, cost_decoy_tag,
+        cost_decoy_prose, cost_decoy_abbreviated, latency_decoy_tag, latency_decoy_prose,
+        latency_decoy_abbreviated, uninformative_names,
+        typos+uninformative_names, redundant_tool+uninformative_names,
+        duplicate_blank_empty+uninformative_names, duplicate_same_empty+uninformative_names,
+        duplicate_blank_foreign+uninformative_names, duplicate_same_foreign+uninformative_names,
+        duplicate_all_foreign+uninformative_names, cost_decoy_tag+uninformative_names,
+        cost_decoy_prose+uninformative_names, cost_decoy_abbreviated+uninformative_names,
+        latency_decoy_tag+uninformative_names, latency_decoy_prose+uninformative_names,
+        latency_decoy_abbreviated+uninformative_names
+      ]
+  cipr_after_sft:
+    start_from: race/sft_brief
+    grpo: {<<: *grpo, interfaces: {relabel_weight: 0.02, twin_weight: 0.005}}
+    more_shifts: *perturbations
