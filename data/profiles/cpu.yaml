@@ -138,8 +138,21 @@ arms:
     sft: *paft
     grpo:
       <<: *grpo
-      mix:
+      mix: &mix
         share: 0.4
         shifts:
           [synonym_rewriting, noise_injection, tool_redirection, value_redirection, fatal_error]
+    more_shifts: *held_out
+  grpo_after_paft:  # As paft_grpo, with the settings of GRPO in race.yaml.
+    start_from: cpu/paft
+    grpo:
+      <<: *grpo
+      steps: 40
+      max_turns: 8
+      learning_rate: 8.0e-4
+      checkpoint_every: 4
+      reward: {success: 1, format: 0}
+      loss_type: dapo
+      focus: true
+      mix: *mix
     more_shifts: *held_out

@@ -1,4 +1,4 @@
-# SFT, GRPO and NoisyAgent, from one checkpoint and on as many tasks.
+# SFT, GRPO, NoisyAgent and CIPR, from one checkpoint and on as many tasks.
 # GRPO's settings are from grpo-dev.yaml.
 format: 1
 model: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -47,10 +47,27 @@ arms:
       focus: true
     evaluate_at: [20]
     earlier_sample: {<<: *noises, tasks: 40, touched_per_shift: 12}
-    more_shifts: *noises
+    more_shifts:
+      touched_per_shift: 24
+      shifts: [
+        user_ambiguous, user_inconsistent, user_redundant, tool_failure, tool_incomplete,
+        tool_misleading, tool_redundant,
+        typos, redundant_tool, duplicate_blank_empty, duplicate_same_empty,
+        duplicate_blank_foreign, duplicate_same_foreign, duplicate_all_foreign, cost_decoy_tag,
+        cost_decoy_prose, cost_decoy_abbreviated, latency_decoy_tag, latency_decoy_prose,
+        latency_decoy_abbreviated, uninformative_names,
+        typos+uninformative_names, redundant_tool+uninformative_names,
+        duplicate_blank_empty+uninformative_names, duplicate_same_empty+uninformative_names,
+        duplicate_blank_foreign+uninformative_names, duplicate_same_foreign+uninformative_names,
+        duplicate_all_foreign+uninformative_names, cost_decoy_tag+uninformative_names,
+        cost_decoy_prose+uninformative_names, cost_decoy_abbreviated+uninformative_names,
+        latency_decoy_tag+uninformative_names, latency_decoy_prose+uninformative_names,
+        latency_decoy_abbreviated+uninformative_names
+      ]
   noisy_after_sft:
     <<: *tracked
     grpo: {<<: *grpo, noise: {schedule: gap}}
+    more_shifts: *noises
   noisy_after_sft_flat:
     start_from: race/sft_brief
     grpo: {<<: *grpo, noise: {schedule: flat}}
