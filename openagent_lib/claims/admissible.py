@@ -7,7 +7,7 @@ from openagent_lib.analysis.intervals import Draws
 from openagent_lib.claims.evidence import Evidence, Lacking, Metric, Shifts, members
 from openagent_lib.claims.measured import FLOOR, Measured
 
-_COLLAPSED = 0.5  # Of the closed accuracy of `base`.
+_COLLAPSED = 0.5  # Of the closed accuracy of the start.
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Admissible(Evidence):
     measured: Measured
     taught: Collection[str] = ()
     collapsed: Collection[str] = ()  # The arms whose training logs show it.
+    start: str = "base"  # The arm that the others were trained from.
 
     def steps(self, arm: str) -> set[int]:
         return {step for step in self.measured.steps(arm) if not self._objection(arm, step)}
@@ -35,7 +36,7 @@ class Admissible(Evidence):
 
     def _objection(self, arm: str, step: int | None) -> str:
         closed = self.measured.episodes(arm, "closed", step)["correct"].mean()
-        base = self.measured("accuracy", "base")
-        if arm in self.collapsed or 100 * closed < _COLLAPSED * base.draws[0]:
+        start = self.measured("accuracy", self.start)
+        if arm in self.collapsed or 100 * closed < _COLLAPSED * start.draws[0]:
             return f"{arm} has collapsed"
         return f"{arm} is at the floor" if closed <= FLOOR else ""

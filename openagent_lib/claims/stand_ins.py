@@ -10,6 +10,8 @@ FULLY_TUNED = {"sft": "sft_full"}
 IN_THE_RACE = {
     "base": "sft_brief",
     "grpo": "grpo_after_sft",
+    "grpo_dr": "dr_after_sft",
+    "grpo_cipr": "cipr_after_sft",
     "grpo_noisy": "noisy_after_sft",
     "grpo_noisy_flat": "noisy_after_sft_flat",
     "grpo_noisy_all": "noisy_after_sft_all",
@@ -18,20 +20,30 @@ IN_THE_RACE = {
 
 @dataclass(frozen=True)
 class StandIns(Evidence):
-    """`arms` gives the stand-in of each. A quantity's label names the arm that was measured."""
+    """`arms` gives the stand-in of each, and `source` their evidence. Any other arm is itself.
+
+    A quantity's label names the arm that was measured.
+    """
 
     evidence: Evidence
     arms: Mapping[str, str]
+    source: Evidence
 
     def __call__(
         self, metric: Metric, arm: str, shift: Shifts = "closed", step: int | None = None
     ) -> Quantity:
-        return self.evidence(metric, self.arms.get(arm, arm), shift, step)
+        evidence, arm = self._find(arm)
+        return evidence(metric, arm, shift, step)
 
     def steps(self, arm: str) -> set[int]:
-        return self.evidence.steps(self.arms.get(arm, arm))
+        evidence, arm = self._find(arm)
+        return evidence.steps(arm)
 
     def measure(
         self, metric: Metric, arm: str, shift: Shifts, step: int | None
     ) -> tuple[Draws, float]:
-        return self.evidence.measure(metric, self.arms.get(arm, arm), shift, step)
+        evidence, arm = self._find(arm)
+        return evidence.measure(metric, arm, shift, step)
+
+    def _find(self, arm: str) -> tuple[Evidence, str]:
+        return (self.source, self.arms[arm]) if arm in self.arms else (self.evidence, arm)

@@ -76,17 +76,18 @@ def scoreboard(
 ) -> Scoreboard:
     """The warm start has `practised` some kinds of shift, and some arms have `collapsed`.
 
-    A `race` has a GRPO that learns the task, so NoisyAgent's claims are judged there.
+    A `race` has a GRPO that learns the task, so CIPR's and NoisyAgent's claims take theirs from it.
     """
     claims, parts = [], []
     for name, claim in CLAIMS.items():
         taught = [shift for shift in claim.untaught if shift in practised]
         ours: Evidence = Admissible(measured, taught, collapsed)
-        if race and name.startswith("N"):
-            ours = StandIns(Admissible(race, taught, collapsed), IN_THE_RACE)
+        if race and not name.startswith("C"):
+            raced = Admissible(race, taught, collapsed, start=IN_THE_RACE["base"])
+            ours = StandIns(ours, IN_THE_RACE, raced)
         found = {"ours": claim.test(ours)}
         if FULLY_TUNED["sft"] in measured.arms and name.startswith("C"):
-            found["sft_full"] = claim.test(StandIns(ours, FULLY_TUNED))
+            found["sft_full"] = claim.test(StandIns(ours, FULLY_TUNED, ours))
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]

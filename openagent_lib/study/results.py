@@ -165,17 +165,24 @@ class Results:
         """The verdicts on the papers' claims. These read the earlier checkpoints too."""
         seen = (pair for run in self.runs.values() for pair in run["seen"].items())
         practised = {shift for shift, where in seen if where == "warm start"}
-        race = self._race()
-        runs = self.runs | (race.runs if race else {})
+        runs = self.runs | self.race.runs
         collapsed = {run["arm"] for folder, run in runs.items() if lost_signal(folder)}
-        return scoreboard(self.evidence, practised, collapsed, race.evidence if race else None)
+        race = self.race.evidence if self.race._is_a_race else None
+        return scoreboard(self.evidence, practised, collapsed, race)
 
-    def _race(self) -> "Results | None":
-        """These runs, if they race NoisyAgent. Only the recorded study borrows our race."""
-        if IN_THE_RACE["grpo_noisy"] in self.arms:
-            return self
+    @cached_property
+    def race(self) -> "Results":
+        """The runs in which repairs of GRPO are judged: these, or for the book's study its race."""
         borrows = self.as_recorded and "grpo_noisy" in self.arms
-        return Results.load(recorded="race") if borrows else None
+        return Results.load(recorded="race") if borrows else self
+
+    def stand_ins(self, *arms: str) -> list[str]:
+        """The arms that play these parts here. In a race, `grpo_after_sft` plays `grpo`."""
+        return [IN_THE_RACE.get(arm, arm) if self._is_a_race else arm for arm in arms]
+
+    @property
+    def _is_a_race(self) -> bool:
+        return IN_THE_RACE["grpo"] in self.arms
 
     @cached_property
     def episodes(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What the chapters show, against counts made from the episodes."""
 
+from shutil import copytree
 from statistics import fmean
 
 import pandas as pd
@@ -44,6 +45,14 @@ def test_a_program_that_names_no_runs_gets_the_quick_ones(quick):
         Results.load(profile="colab")
     with pytest.raises(InputError, match="Choose from: cpu, race, quick"):
         Results.load(recorded="colab")
+
+
+def test_only_the_recorded_study_borrows_the_race(quick, recorded, tmp_path):
+    assert recorded.race.stand_ins("base", "grpo", "sft") == ["sft_brief", "grpo_after_sft", "sft"]
+    copytree(next(iter(recorded.only("grpo_noisy").runs)), tmp_path / "seed-0")
+    for own in (quick, Results.load(tmp_path, recorded="cpu")):
+        assert own.race is own
+        assert own.stand_ins("base", "grpo") == ["base", "grpo"]
 
 
 def test_a_missing_arm_or_shift_is_named_with_its_cure(quick):

@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 
 from openagent_lib import InputError, rollout
 from openagent_lib.analysis import episode_table, summarise
+from openagent_lib.claims.evidence import POOLS, Quantity
 from openagent_lib.claims.measured import Measured
-from openagent_lib.claims.verdicts import scoreboard, verdict
+from openagent_lib.claims.verdicts import leaning, scoreboard, verdict
 from openagent_lib.evaluation.selection import Evaluation
 from openagent_lib.sandbox import Sandbox
 
@@ -101,13 +103,37 @@ def test_full_fine_tuning_gets_a_verdict_of_its_own():
     assert found == ["holds", "inconclusive", "false"]
 
 
-def test_noisyagent_is_judged_in_the_race_and_no_other_paper_is():
+def test_noisyagent_is_judged_in_the_race_and_openagent_is_not():
     study = twice(arm("sft", 80, 20) + arm("grpo", 80, 70) + arm("grpo_noisy", 40, 40))
     race = twice(arm("grpo_after_sft", 60, 5) + arm("noisy_after_sft", 95, 5))
     assert judged("N2", study)["verdict"] == "fails"
     claims = scoreboard(Measured(study), race=Measured(race)).claims.set_index("claim")
     assert claims["verdict"][["N2", "C10"]].tolist() == ["holds", "holds"]
     assert "accuracy[noisy_after_sft, closed]" in claims["reason"]["N2"]
+
+
+def perturbed(name, closed, solved):
+    shifted = (played(name, shift, solved) for shift in POOLS["the perturbations"])
+    return twice(played(name, "closed", closed) + [record for each in shifted for record in each])
+
+
+def test_cipr_takes_its_grpo_from_the_race_and_its_sft_from_the_study():
+    def reasons(closed_of_dr):
+        study = perturbed("sft", 80, 20) + perturbed("sft_dr", 80, 30)
+        study += perturbed("sft_cipr", 80, 60) + perturbed("grpo_cipr", 80, 0)
+        race = played("sft_brief", "closed", 80) + perturbed("grpo_after_sft", 80, 20)
+        race += perturbed("dr_after_sft", closed_of_dr, 20) + perturbed("cipr_after_sft", 80, 70)
+        claims = scoreboard(Measured(study), race=Measured(race)).claims
+        return claims.set_index("claim").loc["K5"]
+
+    assert reasons(closed_of_dr=80)["verdict"] == "holds"
+    assert reasons(closed_of_dr=30)["reason"] == "dr_after_sft has collapsed"
+
+
+def test_a_tie_that_rounding_breaks_does_not_lean_true():
+    tie = Quantity("sum", np.array([0.1 + 0.2]), seeds=1) > 0.3
+    assert tie.margin.estimate.value > 0
+    assert leaning([tie]) == "false"
 
 
 def test_neither_a_collapsed_run_nor_what_the_warm_start_taught_tests_a_claim():

@@ -46,4 +46,4 @@ def test_side_by_side_a_run_waits_for_the_weights_that_it_starts_from(tmp_path, 
     )
     with pytest.raises(Failure, match=f"did not finish: {failed}"):
         reproduce.make_runs_side_by_side(runs, "race", tmp_path, jobs=9)
-    assert met_their_start == [True] * 8
+    assert met_their_start == [True] * 10
