@@ -20,11 +20,22 @@ repeated: [sft_brief, sft_continued, grpo_after_sft, noisy_after_sft]
 arms:
   sft_brief:
     sft: &sft {tasks: 80, remarks: planning, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8}
-    more_shifts: &noises
+    more_shifts: &both
       touched_per_shift: 24
       shifts: [
         user_ambiguous, user_inconsistent, user_redundant, tool_failure, tool_incomplete,
-        tool_misleading, tool_redundant
+        tool_misleading, tool_redundant,
+        typos, redundant_tool, duplicate_blank_empty, duplicate_same_empty,
+        duplicate_blank_foreign, duplicate_same_foreign, duplicate_all_foreign, cost_decoy_tag,
+        cost_decoy_prose, cost_decoy_abbreviated, latency_decoy_tag, latency_decoy_prose,
+        latency_decoy_abbreviated, uninformative_names,
+        typos+uninformative_names, redundant_tool+uninformative_names,
+        duplicate_blank_empty+uninformative_names, duplicate_same_empty+uninformative_names,
+        duplicate_blank_foreign+uninformative_names, duplicate_same_foreign+uninformative_names,
+        duplicate_all_foreign+uninformative_names, cost_decoy_tag+uninformative_names,
+        cost_decoy_prose+uninformative_names, cost_decoy_abbreviated+uninformative_names,
+        latency_decoy_tag+uninformative_names, latency_decoy_prose+uninformative_names,
+        latency_decoy_abbreviated+uninformative_names
       ]
   sft_continued:
     start_from: race/sft_brief
@@ -46,28 +57,18 @@ arms:
       loss_type: dapo
       focus: true
     evaluate_at: [20]
-    earlier_sample: {<<: *noises, tasks: 40, touched_per_shift: 12}
-    more_shifts:
-      touched_per_shift: 24
-      shifts: [
+    earlier_sample:
+      tasks: 40
+      touched_per_shift: 12
+      shifts: &noise_names [
         user_ambiguous, user_inconsistent, user_redundant, tool_failure, tool_incomplete,
-        tool_misleading, tool_redundant,
-        typos, redundant_tool, duplicate_blank_empty, duplicate_same_empty,
-        duplicate_blank_foreign, duplicate_same_foreign, duplicate_all_foreign, cost_decoy_tag,
-        cost_decoy_prose, cost_decoy_abbreviated, latency_decoy_tag, latency_decoy_prose,
-        latency_decoy_abbreviated, uninformative_names,
-        typos+uninformative_names, redundant_tool+uninformative_names,
-        duplicate_blank_empty+uninformative_names, duplicate_same_empty+uninformative_names,
-        duplicate_blank_foreign+uninformative_names, duplicate_same_foreign+uninformative_names,
-        duplicate_all_foreign+uninformative_names, cost_decoy_tag+uninformative_names,
-        cost_decoy_prose+uninformative_names, cost_decoy_abbreviated+uninformative_names,
-        latency_decoy_tag+uninformative_names, latency_decoy_prose+uninformative_names,
-        latency_decoy_abbreviated+uninformative_names
+        tool_misleading, tool_redundant
       ]
+    more_shifts: *both
   noisy_after_sft:
     <<: *tracked
     grpo: {<<: *grpo, noise: {schedule: gap}}
-    more_shifts: *noises
+    more_shifts: &noises {touched_per_shift: 24, shifts: *noise_names}
   noisy_after_sft_flat:
     start_from: race/sft_brief
     grpo: {<<: *grpo, noise: {schedule: flat}}
