@@ -16,6 +16,7 @@ IN_THE_RACE = {
     "grpo_noisy_flat": "noisy_after_sft_flat",
     "grpo_noisy_all": "noisy_after_sft_all",
 }
+RACERS = {**IN_THE_RACE, "sft": "sft_continued"}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from openagent_lib.claims.admissible import Admissible
 from openagent_lib.claims.evidence import Comparison, Evidence
 from openagent_lib.claims.measured import Measured
 from openagent_lib.claims.published import Published, paper_tables
-from openagent_lib.claims.stand_ins import FULLY_TUNED, IN_THE_RACE, StandIns
+from openagent_lib.claims.stand_ins import FULLY_TUNED, IN_THE_RACE, RACERS, StandIns
 from openagent_lib.claims.statements import CLAIMS, ON_TABLE_1
 from openagent_lib.episode import Record
 
@@ -77,22 +77,23 @@ def scoreboard(
     """The warm start has `practised` some kinds of shift, and some arms have `collapsed`.
 
     A `race` has a GRPO that learns the task, so CIPR's and NoisyAgent's claims take theirs from it.
+    OpenAgent's claims are tested there a second time.
     """
     claims, parts = [], []
     for name, claim in CLAIMS.items():
         taught = [shift for shift in claim.untaught if shift in practised]
-        ours: Evidence = Admissible(measured, taught, collapsed)
-        if race and not name.startswith("C"):
-            raced = Admissible(race, taught, collapsed, start=IN_THE_RACE["base"])
-            ours = StandIns(ours, IN_THE_RACE, raced)
-        found = {"ours": claim.test(ours)}
-        if FULLY_TUNED["sft"] in measured.arms and name.startswith("C"):
-            found["sft_full"] = claim.test(StandIns(ours, FULLY_TUNED, ours))
+        ours = Admissible(measured, taught, collapsed)
+        raced = Admissible(race, taught, collapsed, start=IN_THE_RACE["base"]) if race else None
+        sources = _sources(name, ours, raced)
+        found = {source: claim.test(evidence) for source, evidence in sources.items()}
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]
         seeds = min((margin.seeds for margin in margins if not margin.lacks), default=None)
-        verdicts = {source: verdict(comparisons) for source, comparisons in found.items()}
+        verdicts, leans, reasons = (
+            {source: judge(comparisons) for source, comparisons in found.items()}
+            for judge in (verdict, leaning, reason)
+        )
         claims.append(
             {
                 "claim": name,
@@ -104,14 +105,30 @@ def scoreboard(
                 "verdict_paper": verdicts.get("paper"),
                 "reported": claim.reported,
                 "statement": claim.statement,
-                "leans": leaning(found["ours"]),
-                "leans_sft_full": leaning(found["sft_full"]) if "sft_full" in found else None,
-                "reason": reason(found["ours"]),
+                "leans": leans["ours"],
+                "leans_sft_full": leans.get("sft_full"),
+                "reason": reasons["ours"],
+                "reason_sft_full": reasons.get("sft_full"),
                 "changed": claim.changed,
+                "verdict_race": verdicts.get("race"),
+                "leans_race": leans.get("race"),
+                "reason_race": reasons.get("race"),
             }
         )
         parts += [_row(name, source, part) for source in found for part in found[source]]
     return Scoreboard(pd.DataFrame(claims).astype({"seeds": "Int64"}), pd.DataFrame(parts))
+
+
+def _sources(claim: str, ours: Admissible, race: Admissible | None) -> dict[str, Evidence]:
+    """The evidence that a claim is tested on. That of "ours" gives its verdict."""
+    if not claim.startswith("C"):
+        return {"ours": StandIns(ours, IN_THE_RACE, race) if race else ours}
+    sources: dict[str, Evidence] = {"ours": ours}
+    if FULLY_TUNED["sft"] in ours.measured.arms:
+        sources["sft_full"] = StandIns(ours, FULLY_TUNED, ours)
+    if race:
+        sources["race"] = StandIns(race, RACERS, race)
+    return sources
 
 
 def _row(claim: str, source: str, part: Comparison) -> Record:

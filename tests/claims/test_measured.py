@@ -103,13 +103,23 @@ def test_full_fine_tuning_gets_a_verdict_of_its_own():
     assert found == ["holds", "inconclusive", "false"]
 
 
-def test_noisyagent_is_judged_in_the_race_and_openagent_is_not():
+def test_noisyagent_takes_its_verdict_from_the_race_and_openagent_does_not():
     study = twice(arm("sft", 80, 20) + arm("grpo", 80, 70) + arm("grpo_noisy", 40, 40))
     race = twice(arm("grpo_after_sft", 60, 5) + arm("noisy_after_sft", 95, 5))
     assert judged("N2", study)["verdict"] == "fails"
     claims = scoreboard(Measured(study), race=Measured(race)).claims.set_index("claim")
     assert claims["verdict"][["N2", "C10"]].tolist() == ["holds", "holds"]
     assert "accuracy[noisy_after_sft, closed]" in claims["reason"]["N2"]
+
+
+def test_openagent_is_tested_again_on_the_races_own_two_arms():
+    study = twice(arm("sft", 80, 20) + arm("grpo", 80, 70))
+    race = twice(arm("sft_continued", 80, 70) + arm("grpo_after_sft", 80, 20))
+    claims = scoreboard(Measured(study), race=Measured(race)).claims.set_index("claim")
+    assert claims.loc["C10", ["verdict", "verdict_race"]].tolist() == ["holds", "fails"]
+    assert "Δ[sft_continued, rule_change]" in claims["reason_race"]["C10"]
+    assert claims["verdict_race"].filter(regex="[KN]").isna().all()
+    assert judged("C10", study)["verdict_race"] is None
 
 
 def perturbed(name, closed, solved):

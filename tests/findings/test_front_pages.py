@@ -57,6 +57,9 @@ def test_the_readmes_tally(study):
     said = "{} hold at this scale, {} fail, {} are inconclusive and {} cannot be tested here"
     verdicts = ["holds", "fails", "inconclusive", "not testable"]
     assert said.format(*counts[verdicts]) in text_of("README.md")
+    held = study.scoreboard.claims.query("verdict == 'holds' and verdict_race.notna()")
+    assert list(held["verdict_race"]) == ["inconclusive"] * 2
+    assert "The two that hold for SFT against GRPO are not confirmed" in text_of("README.md")
 
 
 def test_the_readme_on_the_luck_of_training(study):
