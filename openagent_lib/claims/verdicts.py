@@ -86,6 +86,8 @@ def scoreboard(
         raced = Admissible(race, taught, collapsed, start=IN_THE_RACE["base"]) if race else None
         sources = _sources(name, ours, raced)
         found = {source: claim.test(evidence) for source, evidence in sources.items()}
+        if list(map(str, found.get("sft_full", []))) == list(map(str, found["ours"])):
+            del found["sft_full"]  # The claim does not name `sft`.
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]

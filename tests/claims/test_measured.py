@@ -103,6 +103,11 @@ def test_full_fine_tuning_gets_a_verdict_of_its_own():
     assert found == ["holds", "inconclusive", "false"]
 
 
+def test_a_claim_that_does_not_name_sft_has_no_verdict_with_sft_full():
+    claims = scoreboard(Measured(arm("sft_full", 80, 80))).claims.set_index("claim")
+    assert claims["verdict_sft_full"][["C16", "C17"]].notna().tolist() == [True, False]
+
+
 def test_noisyagent_takes_its_verdict_from_the_race_and_openagent_does_not():
     study = twice(arm("sft", 80, 20) + arm("grpo", 80, 70) + arm("grpo_noisy", 40, 40))
     race = twice(arm("grpo_after_sft", 60, 5) + arm("noisy_after_sft", 95, 5))
