@@ -16,7 +16,9 @@ evaluation:
     trace_simplification, logic_inversion, missing_condition, fatal_error, domain_shift
   ]
 seeds: [0, 1, 2]
-repeated: [sft_brief, sft_continued, grpo_after_sft, noisy_after_sft]
+repeated: [
+  sft_brief, sft_continued, grpo_after_sft, noisy_after_sft, dr_after_sft, cipr_after_sft
+]
 arms:
   sft_brief:
     sft: &sft {tasks: 80, remarks: planning, episodes_per_row: 8, learning_rate: 2.0e-3, lora_rank: 8}

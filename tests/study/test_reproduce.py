@@ -42,8 +42,9 @@ def test_side_by_side_a_run_waits_for_the_weights_that_it_starts_from(tmp_path, 
     monkeypatch.setattr(reproduce.subprocess, "call", call)
     runs = reproduce.planned_runs("race", tmp_path, None, None)
     failed = (
-        "sft_brief seed 1, sft_continued seed 1, grpo_after_sft seed 1, noisy_after_sft seed 1."
+        "sft_brief seed 1, sft_continued seed 1, grpo_after_sft seed 1, noisy_after_sft seed 1, "
+        "dr_after_sft seed 1, cipr_after_sft seed 1."
     )
     with pytest.raises(Failure, match=f"did not finish: {failed}"):
         reproduce.make_runs_side_by_side(runs, "race", tmp_path, jobs=9)
-    assert met_their_start == [True] * 10
+    assert met_their_start == [True] * 12
