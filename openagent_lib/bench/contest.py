@@ -58,7 +58,7 @@ def contenders(work: Workload) -> list[Contender]:
         Contender("rollout", "stock", "rollouts:stock", [32], every=7),
         Contender("rollout", "continuous_batching", "rollouts:continuous", [128], every=4),
         Contender("sft", "ours", "trainers:sft_ours", [work.sft.episodes_per_row]),
-        Contender("sft", "stock", "trainers:sft_stock", [2, 1], every=2),
+        Contender("sft", "stock", "trainers:sft_stock", [1, 2], every=2),
         Contender("sft", "unsloth", "trainers:sft_unsloth", [1], every=2),
         Contender("grpo", "ours", "trainers:grpo_ours", at_once),
         Contender("grpo", "stock", "trainers:grpo_stock", at_once, every=4),
