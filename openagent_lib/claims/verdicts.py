@@ -88,14 +88,13 @@ def scoreboard(
         found = {source: claim.test(evidence) for source, evidence in sources.items()}
         if list(map(str, found.get("sft_full", []))) == list(map(str, found["ours"])):
             del found["sft_full"]  # The claim does not name `sft`.
+        leans = {source: leaning(comparisons) for source, comparisons in found.items()}
+        reasons = {source: reason(comparisons) for source, comparisons in found.items()}
         if name in on_the_paper():
             found["paper"] = on_the_paper()[name]
         margins = [part.margin for part in found["ours"]]
         seeds = min((margin.seeds for margin in margins if not margin.lacks), default=None)
-        verdicts, leans, reasons = (
-            {source: judge(comparisons) for source, comparisons in found.items()}
-            for judge in (verdict, leaning, reason)
-        )
+        verdicts = {source: verdict(comparisons) for source, comparisons in found.items()}
         claims.append(
             {
                 "claim": name,
